@@ -17,6 +17,8 @@ pub struct Finding {
     pub resource: Option<ResourceId>,
     /// 1 or 2; `None` if it is found before anything runs.
     pub run: Option<u32>,
+    /// The place of the deployment that it is found in, among those that share a cloud.
+    pub deployment: Option<usize>,
     /// Where the cause is.
     pub location: Location,
     /// The module declarations that lead there, outermost first.
@@ -70,6 +72,7 @@ impl Finding {
             error: None,
             resource: None,
             run: None,
+            deployment: None,
             location: at.location,
             callers: at.callers,
             label: None,
@@ -100,6 +103,11 @@ impl Finding {
             help: diagnostic.help.clone(),
             ..Self::new(rule, diagnostic.severity, at, diagnostic.message.clone())
         }
+    }
+
+    /// What tells it from others of its rule, if the text around it has moved.
+    pub fn identity(&self) -> (&'static str, Option<ResourceId>, String) {
+        (self.rule.name, self.resource.clone(), self.topic.clone())
     }
 
     /// Points to another place, unless it is the finding's own.

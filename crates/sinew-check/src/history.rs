@@ -1,6 +1,7 @@
 //! Everything that happened in a rehearsal, and the questions that rules ask of it.
 
-use sinew_arm::show_holes;
+use rustc_hash::{FxHashMap, FxHashSet};
+use sinew_arm::{ResourceId, show_holes};
 use sinew_cloud::{Author, Party, Problem};
 use sinew_engine::{Deployment, Fault, Operation, OperationKind, Order, Outcome, Run, Site, Trace};
 use sinew_source::{Mapped, Severity};
@@ -12,10 +13,13 @@ pub(crate) const FIRST_RUN_AT: i64 = 1_767_603_600;
 /// Just over 13 months, so that every part of a date and a time differs between runs.
 const BETWEEN_RUNS: i64 = 398 * 86_400 + 3_661;
 
+#[derive(Default)]
 pub(crate) struct History {
     pub attempts: Vec<Attempt>,
     /// The faults of the state that the first run leaves.
     pub audit: Vec<(Author, Problem)>,
+    /// Where there was an earlier version: the attempt and operation that first write each id now.
+    rewrites: FxHashMap<ResourceId, (usize, usize)>,
 }
 
 /// One run of one deployment.
@@ -24,6 +28,8 @@ pub struct Attempt {
     pub run: u32,
     /// Its place among the rehearsal's `before` and then its `deployments`.
     pub deployment: usize,
+    /// Its place within one of those two lists.
+    pub position: usize,
     pub trace: Trace,
     pub order: Order,
 }
@@ -37,34 +43,41 @@ pub(crate) struct Step<'a> {
 }
 
 impl History {
-    pub(crate) fn record(rehearsal: Rehearsal) -> Self {
-        let Rehearsal { mut cloud, before, deployments } = rehearsal;
-        let mut history = Self { attempts: Vec::new(), audit: Vec::new() };
+    pub(crate) fn record(Rehearsal { cloud, before, deployments }: &Rehearsal) -> Self {
+        let (mut cloud, mut history) = (cloud.clone(), Self::default());
+        // Going past a limit takes the whole budget, which is not worth spending twice.
+        let mut cut_short = FxHashSet::default();
         let rounds: [(u32, usize, &[Deployment]); 3] =
-            [(0, 0, &before), (1, before.len(), &deployments), (2, before.len(), &deployments)];
+            [(0, 0, before), (1, before.len(), deployments), (2, before.len(), deployments)];
         for (run, first, round) in rounds {
-            for (deployment, what) in (first..).zip(round) {
-                // Going past a limit takes the whole budget, which is not worth spending twice.
-                let is_cut_short =
-                    |it: &Attempt| it.deployment == deployment && it.trace.is_cut_short;
-                if history.attempts.iter().any(is_cut_short) {
+            for (position, what) in round.iter().enumerate() {
+                let (deployment, index) = (first + position, history.attempts.len());
+                if cut_short.contains(&deployment) {
                     continue;
                 }
-                let index = history.attempts.len();
                 let now = FIRST_RUN_AT + (i64::from(run) - 1) * BETWEEN_RUNS;
-                let trace = sinew_engine::deploy(
-                    &mut cloud,
-                    what,
-                    Run { index, now, entropy: index as u64 },
-                );
+                let moment = Run { index, now, entropy: index as u64 };
+                let trace = sinew_engine::rehearse(&mut cloud, what, moment);
+                cut_short.extend(trace.is_cut_short.then_some(deployment));
+                if run == 1 && !before.is_empty() {
+                    history.note_rewrites(index, &trace);
+                }
                 let order = Order::new(&trace.operations);
-                history.attempts.push(Attempt { run, deployment, trace, order });
+                history.attempts.push(Attempt { run, deployment, position, trace, order });
             }
             if run == 1 {
                 history.audit = cloud.audit();
             }
         }
         history
+    }
+
+    fn note_rewrites(&mut self, attempt: usize, trace: &Trace) {
+        for (index, Operation { kind, outcome, id, .. }) in trace.operations.iter().enumerate() {
+            if *kind == OperationKind::Write && *outcome != Outcome::Skipped {
+                self.rewrites.entry(id.clone()).or_insert((attempt, index));
+            }
+        }
     }
 
     /// The attempts that are reported on: those of the first and second runs.
@@ -94,10 +107,13 @@ impl History {
         Some(self.attempts.get(writer.deployment)?.step(writer.operation))
     }
 
-    /// Where a party was declared, if a template declared it.
-    pub(crate) fn site_of(&self, party: &Party) -> Option<Site> {
-        let site = &self.step_of(&party.author)?.operation.site;
-        Some(party.inline.as_ref().map_or_else(|| site.clone(), |inline| site.join(inline)))
+    /// The author of something that `step` undoes. What an earlier version wrote is the work of
+    /// the declaration that writes it now, if there is one.
+    pub(crate) fn owner_of(&self, step: Step<'_>, author: &Author) -> Option<Step<'_>> {
+        let writer = self.step_of(author)?;
+        let is_replaceable = writer.attempt.run == 0 && !step.revises(writer);
+        let rewrite = self.rewrites.get(&writer.operation.id).filter(|_| is_replaceable);
+        Some(rewrite.map_or(writer, |&(attempt, index)| self.attempts[attempt].step(index)))
     }
 
     /// Reports each problem that `is_for_rule`, in the model's own words.
@@ -150,7 +166,12 @@ impl History {
         other: &Party,
         text: String,
     ) -> Option<()> {
-        if let (Some(theirs), Some(site)) = (self.step_of(&other.author), self.site_of(other)) {
+        let theirs = match other.inline {
+            Some(_) => self.step_of(&other.author),
+            None => self.owner_of(step, &other.author),
+        };
+        if let Some(theirs) = theirs {
+            let site = theirs.site().join(&other.inline.clone().unwrap_or_default());
             step.together_with(theirs, finding)?;
             if other.inline.is_some() || !step.is_same_declaration(theirs) {
                 finding.relate(&site, text);
@@ -180,6 +201,7 @@ impl Attempt {
         let mut finding = Finding::new(rule, severity, at, &fault.message);
         finding.resource = fault.resource.clone();
         finding.run = Some(self.run.max(1));
+        finding.deployment = Some(self.position);
         finding.help = fault.help.clone();
         finding.relate(&fault.site, "declared here");
         finding
@@ -198,6 +220,7 @@ impl<'a> Step<'a> {
             if self.operation.is_certain() { Severity::Error } else { Severity::Warning };
         let mut finding = Finding::new(rule, severity, at, message);
         finding.run = Some(self.attempt.run);
+        finding.deployment = Some(self.attempt.position);
         finding.resource = Some(self.operation.id.clone());
         finding
     }
@@ -283,13 +306,30 @@ impl<'a> Step<'a> {
 
     /// What a `dependsOn` would call it: its symbol in Bicep, and otherwise its name.
     pub(crate) fn symbol(self) -> String {
+        match self.is_in_bicep() {
+            true => self.site().locate().location.text().to_owned(),
+            false => format!("\"{}\"", show_holes(self.operation.id.name())),
+        }
+    }
+
+    pub(crate) fn is_in_bicep(self) -> bool {
         let declared = self.site().locate().location;
-        let is_bicep =
-            declared.file.path().extension().is_some_and(|extension| extension == "bicep");
-        if is_bicep {
-            declared.text().to_owned()
-        } else {
-            format!("\"{}\"", show_holes(self.operation.id.name()))
+        declared.file.path().extension().is_some_and(|extension| extension == "bicep")
+    }
+
+    /// What would make this declaration wait for another of its template.
+    pub(crate) fn ordering_after(self, other: Self) -> String {
+        match (self.site().is_in_sight(), self.is_same_declaration(other), self.is_in_bicep()) {
+            (false, ..) => {
+                "the cause is inside this module: try another version of it, or tell its owner"
+                    .into()
+            }
+            (_, true, true) => "put `@batchSize(1)` on the loop".into(),
+            (_, true, false) => "give the loop's `copy` a `\"mode\": \"serial\"`".into(),
+            (.., true) => format!("add `dependsOn: [{}]` to `{}`", other.symbol(), self.symbol()),
+            (.., false) => {
+                format!("add {} to the `dependsOn` of {}", other.symbol(), self.symbol())
+            }
         }
     }
 

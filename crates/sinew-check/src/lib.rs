@@ -1,6 +1,8 @@
 //! Rehearses deployments twice, and applies the rules to what happened.
 
+mod changes;
 mod finding;
+mod gaps;
 mod history;
 mod needs;
 mod outline;
@@ -13,13 +15,17 @@ mod rules;
 use sinew_cloud::Cloud;
 use sinew_engine::Deployment;
 
+pub use changes::{Action, Change};
 pub use finding::{Finding, Remedy};
+pub use gaps::Unchecked;
 pub use history::Attempt;
 pub use outline::{Fate, Outline, Row, RowKind};
+pub use placeholders::{has_bare_placeholder, is_unchosen, without_substitutions};
 pub use providers::{ProviderNeed, ProviderSurvey, spelling};
-pub use report::{Report, Unchecked};
+pub use report::Report;
 pub use rule::{Example, Rule};
-pub use rules::{CHILD_DELETED, PROPERTY_RESET, REWRITE, RULES};
+pub use rules::{CHILD_DELETED, PLACEHOLDER_VALUE, PROPERTY_RESET, REWRITE, RULES};
+pub use sinew_engine::GapCause;
 
 /// Deployments that share one cloud.
 #[derive(Clone)]
@@ -33,29 +39,10 @@ pub struct Rehearsal {
 }
 
 pub fn rehearse(mut rehearsal: Rehearsal) -> Report {
-    let mut report = judge(rehearsal.clone());
-    // A second try at what went past a limit would only take as long again.
-    if report.attempts.iter().any(|attempt| attempt.trace.is_cut_short) {
-        return report;
-    }
-    let mut unknown = Vec::new();
-    for kind in placeholders::KINDS {
-        if !(kind.may_cause)(report.doubt()) {
-            continue;
-        }
-        let deployments = rehearsal.before.iter_mut().chain(&mut rehearsal.deployments);
-        let made: Vec<_> = deployments.flat_map(kind.make_unknown).collect();
-        let retried = (!made.is_empty()).then(|| judge(rehearsal.clone()));
-        unknown.extend(made);
-        if let Some(mut retried) = retried.filter(|retried| retried.doubt() < report.doubt()) {
-            retried.unchecked.extend(unknown.iter().cloned());
-            report = retried;
-        }
-    }
-    report
+    placeholders::settle(&mut rehearsal)
 }
 
-fn judge(rehearsal: Rehearsal) -> Report {
+fn judge(rehearsal: &Rehearsal) -> Report {
     let history = history::History::record(rehearsal);
     let mut findings = Vec::new();
     for rule in RULES {

@@ -49,6 +49,8 @@ struct Supplies<'a> {
     unwritten: FxHashSet<&'a ResourceId>,
     /// The declarations of resources that lie directly in a group, skipped ones included.
     by_name: FxHashMap<String, Vec<Step<'a>>>,
+    /// What is read on the way to its first write, and so was there before.
+    amended: FxHashSet<&'a ResourceId>,
     /// Whether a nested deployment that was not rehearsed may create anything at all.
     has_blind_spot: bool,
 }
@@ -59,14 +61,19 @@ impl<'a> Supplies<'a> {
             writers: FxHashMap::default(),
             unwritten: FxHashSet::default(),
             by_name: FxHashMap::default(),
+            amended: FxHashSet::default(),
             has_blind_spot: false,
         };
+        let mut readers = FxHashMap::<&ResourceId, Vec<Step<'a>>>::default();
         for step in history.of_run(1).flat_map(Attempt::steps) {
             let operation = step.operation;
             let is_in_group =
                 operation.id.container().is_some_and(|c| c.is_type(types::RESOURCE_GROUP));
             if operation.kind == OperationKind::Write && is_in_group {
                 supplies.by_name.entry(type_and_name(&operation.id)).or_default().push(step);
+            }
+            for read in operation.reads.iter().filter(|read| !read.in_doubt) {
+                readers.entry(&read.need.id).or_default().push(step);
             }
             for change in &operation.effects.changes {
                 match (change.kind, supplies.writers.get_mut(&change.id)) {
@@ -83,6 +90,15 @@ impl<'a> Supplies<'a> {
                 supplies.has_blind_spot |= operation.kind == OperationKind::Deployment;
             }
         }
+        let is_amended = |(id, writers): &(&&ResourceId, &Vec<Step<'a>>)| {
+            let comes_first = |reader: &Step<'a>| {
+                let follows =
+                    |it: &Step<'a>| reader.is_in_same_attempt(*it) && reader.precedes(*it);
+                writers.iter().all(follows)
+            };
+            readers.get(*id).is_some_and(|readers| readers.iter().any(comes_first))
+        };
+        supplies.amended = supplies.writers.iter().filter(is_amended).map(|(id, _)| *id).collect();
         supplies
     }
 
@@ -98,6 +114,9 @@ impl<'a> Supplies<'a> {
                 return None;
             }
             let Some(writers) = self.writers.get(&id) else { continue };
+            if !is_missing && self.amended.contains(&id) {
+                return None;
+            }
             let is_self =
                 |writer: &Step<'_>| writer.is_in_same_attempt(user) && writer.index == user.index;
             if writers.iter().any(|writer| is_self(writer) || writer.precedes(user)) {

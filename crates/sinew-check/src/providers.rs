@@ -7,7 +7,7 @@ use sinew_arm::{Object, ResourceId, show_holes};
 use sinew_catalog::namespaces;
 use sinew_catalog::providers::{HIDDEN_NEEDS, HiddenNeed};
 use sinew_cloud::{Cloud, Purpose, body, describe};
-use sinew_engine::{Deployment, Operation, OperationKind, Outcome, Run, Site, Trace};
+use sinew_engine::{Deployment, GapCause, Operation, OperationKind, Outcome, Run, Site, Trace};
 use sinew_source::{Mapped, Severity};
 
 use crate::history::FIRST_RUN_AT;
@@ -51,10 +51,12 @@ impl ProviderSurvey {
                 survey.add(operation, subscription_of(operation, &trace, deployment));
             }
         }
-        trace.unchecked.iter().for_each(|it| survey.skip(&it.site, &it.reason));
+        trace.unchecked.iter().for_each(|it| survey.skip(&it.site, it.cause, &it.reason));
         for fault in &trace.faults {
-            if fault.operation.is_some() {
-                survey.skip(&fault.site, &fault.message);
+            if fault.is_own_limit {
+                survey.skip(&fault.site, GapCause::Limit, &fault.message);
+            } else if fault.operation.is_some() {
+                survey.skip(&fault.site, GapCause::Errors, &fault.message);
             } else {
                 let at = fault.argument.clone().map_or_else(|| fault.site.locate(), Mapped::at);
                 let rule = &invalid_template::RULE;
@@ -74,7 +76,11 @@ impl ProviderSurvey {
         let (resource_type, at) = (&operation.resource_type, operation.site.locate());
         let Some(own) = ProviderNeed::of_type(resource_type, subscription, at) else {
             if operation.outcome == Outcome::Done {
-                self.skip(&operation.site, "its type does not start with a valid namespace");
+                self.skip(
+                    &operation.site,
+                    GapCause::Errors,
+                    "its type does not start with a valid namespace",
+                );
             }
             return;
         };
@@ -83,9 +89,8 @@ impl ProviderSurvey {
         self.needs.extend(own.with_hidden(Some(&operation.body).filter(|body| !body.is_empty())));
     }
 
-    fn skip(&mut self, site: &Site, reason: &str) {
-        let Mapped { location, callers, .. } = site.locate();
-        self.unchecked.push(Unchecked { location, callers, reason: reason.to_owned() });
+    fn skip(&mut self, site: &Site, cause: GapCause, reason: &str) {
+        self.unchecked.push(Unchecked::new(cause, site.locate(), reason));
     }
 }
 

@@ -1,15 +1,11 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
-use sinew_arm::ResourceId;
+use sinew_arm::{Object, ResourceId};
 use sinew_catalog::types::DEPLOYMENT;
-use sinew_engine::Site;
-use sinew_source::Location;
 
 use crate::history::History;
-use crate::placeholders::Doubt;
-use crate::rules::invalid_template;
-use crate::{Attempt, Finding};
+use crate::{Attempt, Finding, Unchecked, gaps};
 
 #[derive(Default)]
 pub struct Report {
@@ -18,27 +14,29 @@ pub struct Report {
     pub unchecked: Vec<Unchecked>,
     /// Every id that was written, inline children included, but no nested deployments.
     pub resources: Vec<ResourceId>,
+    /// The same for each deployment by itself.
+    pub resources_of: Vec<Vec<ResourceId>>,
+    /// The nested and linked templates that were rehearsed.
+    pub templates: Vec<Object>,
     pub attempts: Vec<Attempt>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Unchecked {
-    pub location: Location,
-    pub callers: Vec<Location>,
-    pub reason: String,
 }
 
 impl Report {
     pub(crate) fn new(history: History, findings: Vec<Finding>) -> Self {
-        let (unchecked, resources) = (unchecked(&history), resources(&history));
-        Self { findings: distinct(findings), unchecked, resources, attempts: history.attempts }
-    }
-
-    pub(crate) fn doubt(&self) -> Doubt {
-        let findings = || self.findings.iter();
-        Doubt {
-            is_invalid: findings().any(|finding| *finding.rule == invalid_template::RULE),
-            regions: findings().filter(|finding| finding.compares_regions).count(),
+        let mut resources_of = vec![Vec::new(); history.of_run(1).count()];
+        for attempt in history.reported() {
+            resources_of[attempt.position].extend(written(attempt).cloned());
+        }
+        for ids in &mut resources_of {
+            *ids = each_once(ids.iter());
+        }
+        Self {
+            findings: distinct(findings),
+            unchecked: gaps::of(&history),
+            resources: each_once(history.reported().flat_map(written)),
+            resources_of,
+            templates: history.of_run(1).flat_map(|it| it.trace.templates.clone()).collect(),
+            attempts: history.attempts,
         }
     }
 }
@@ -62,37 +60,13 @@ fn distinct(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings
 }
 
-fn unchecked(history: &History) -> Vec<Unchecked> {
-    let mut seen = FxHashSet::default();
-    let mut all = Vec::new();
-    let mut note = |site: &Site, reason: &str| {
-        let at = site.locate();
-        if seen.insert((at.location.clone(), reason.to_owned())) {
-            all.push(Unchecked {
-                location: at.location,
-                callers: at.callers,
-                reason: reason.to_owned(),
-            });
-        }
-    };
-    for attempt in history.of_run(1) {
-        for unchecked in &attempt.trace.unchecked {
-            note(&unchecked.site, &unchecked.reason);
-        }
-
-        for operation in &attempt.trace.operations {
-            for gap in &operation.effects.gaps {
-                note(&operation.site.join(&gap.at), &gap.reason);
-            }
-        }
-    }
-    all
+fn written(attempt: &Attempt) -> impl Iterator<Item = &ResourceId> {
+    let changes = attempt.trace.operations.iter().flat_map(|operation| &operation.effects.changes);
+    let written = changes.filter(|change| change.kind.is_write() && !change.id.is_type(DEPLOYMENT));
+    written.map(|change| &change.id)
 }
 
-fn resources(history: &History) -> Vec<ResourceId> {
-    let operations = history.reported().flat_map(|attempt| &attempt.trace.operations);
-    let changes = operations.flat_map(|operation| &operation.effects.changes);
-    let written = changes.filter(|change| change.kind.is_write() && !change.id.is_type(DEPLOYMENT));
+fn each_once<'a>(ids: impl Iterator<Item = &'a ResourceId>) -> Vec<ResourceId> {
     let mut seen = FxHashSet::default();
-    written.map(|change| &change.id).filter(|id| seen.insert(*id)).cloned().collect()
+    ids.filter(|id| seen.insert(*id)).cloned().collect()
 }

@@ -54,6 +54,8 @@ pub(crate) struct Found {
     pub(crate) deployment_cycles: Vec<Vec<Location>>,
     /// Local modules, imports, and the targets of `using` and `extends`.
     pub(crate) named: Vec<PathBuf>,
+    /// Those of them that it only imports from.
+    pub(crate) imported: Vec<PathBuf>,
     /// What `load…` functions asked for.
     pub(crate) loaded: Vec<PathBuf>,
 }
@@ -67,8 +69,16 @@ impl Found {
 /// Something that a lenient compilation went on without.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unavailable {
+    pub lack: Lack,
     pub location: Location,
     pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lack {
+    Module,
+    Extension,
+    EnvironmentVariable,
 }
 
 impl Compilation {
@@ -102,7 +112,8 @@ impl Compilation {
         self.model.as_ref()?.using_link()?.external()?.template_spec.as_deref()
     }
 
-    /// The values that a parameters file gives, unless there are errors.
+    /// The values that a parameters file gives, unless there are errors. A lenient compilation
+    /// keeps those that it could evaluate, if the file's names and syntax are sound.
     pub fn parameters(&self) -> Option<&Parameters> {
         self.output.parameters.as_ref()
     }
@@ -128,16 +139,16 @@ impl Compilation {
         cycles.map(Vec::as_slice).collect()
     }
 
-    /// Whether a directive in this file, or one that it reaches, disables a rule at a place.
-    pub fn is_disabled(&self, rule: &str, at: &Location) -> bool {
-        let mut trees = self.reached().into_iter().filter_map(Self::tree);
-        let tree = trees.find(|tree| tree.file.path() == at.file.path());
-        tree.is_some_and(|tree| tree.is_disabled(rule, at.start().line))
-    }
-
     /// The local files that this one names directly, whether or not they exist.
     pub fn named_files(&self) -> &[PathBuf] {
         &self.found.named
+    }
+
+    /// Whether it names a file only to import from it, which deploys nothing of that file.
+    pub fn only_imports(&self, path: &Path) -> bool {
+        let count = |paths: &[PathBuf]| paths.iter().filter(|it| *it == path).count();
+        let imports = count(&self.found.imported);
+        imports > 0 && imports == count(&self.found.named)
     }
 
     /// Every path on which the result depends, found or not. Some may be listed twice.

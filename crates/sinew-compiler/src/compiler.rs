@@ -12,7 +12,7 @@ use sinew_syntax::{DeclId, DeclKind, Dialect, ExprKind, Tree};
 
 use crate::model::Link;
 use crate::phases::{self, Context};
-use crate::{Compilation, ExternalModule, Host, Unavailable, graph, paths};
+use crate::{Compilation, ExternalModule, Host, Lack, Unavailable, graph, paths};
 
 /// The longest chain of files that name each other. Azure itself nests deployments far less.
 pub const MAX_MODULE_DEPTH: usize = 40;
@@ -119,7 +119,7 @@ impl Compiler {
         let mut bytes = 0;
         while edges.len() < units.len() {
             if units.len() > MAX_REACHED_FILES || bytes > MAX_REACHED_BYTES {
-                return Err(ReadError::Other(format!(
+                return Err(ReadError::PastLimit(format!(
                     "it leads to more than {MAX_REACHED_FILES} files or {} MiB, as a loop of links \
                      would",
                     MAX_REACHED_BYTES >> 20
@@ -224,6 +224,8 @@ impl Compiler {
             for mention in &parsed.mentions {
                 if let Ok((path, None)) = &mention.target {
                     context.found.named.push(path.clone());
+                    let is_import = matches!(tree[mention.decl].kind, DeclKind::Import { .. });
+                    context.found.imported.extend(is_import.then(|| path.clone()));
                 }
                 links.insert(mention.decl, self.link(reach, index, mention, &mut context));
             }
@@ -240,7 +242,11 @@ impl Compiler {
             },
             Err(Missing::Unavailable(error)) if self.options.lenient => {
                 let (location, reason) = (mention.at.clone(), error.message.clone());
-                context.found.unavailable.push(Unavailable { location, reason });
+                context.found.unavailable.push(Unavailable {
+                    lack: Lack::Module,
+                    location,
+                    reason,
+                });
                 return Link::Unavailable;
             }
             Err(Missing::Invalid(error) | Missing::Unavailable(error)) => error.clone(),

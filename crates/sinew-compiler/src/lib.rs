@@ -20,7 +20,7 @@ mod phases;
 mod semantics;
 mod typing;
 
-pub use compilation::{Compilation, Parameters, Unavailable};
+pub use compilation::{Compilation, Lack, Parameters, Unavailable};
 pub use compiler::{Compiler, MAX_MODULE_DEPTH, Options};
 pub use host::{ExternalModule, Host, MemoryHost, ModuleError};
 pub use semantics::Semantics;

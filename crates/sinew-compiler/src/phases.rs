@@ -14,7 +14,7 @@ use crate::emit::{self, Digest};
 use crate::lower::lower;
 use crate::map::Places;
 use crate::model::{Link, Model};
-use crate::{Compilation, Host, Options, Unavailable, exports, parameters, typing};
+use crate::{Compilation, Host, Lack, Options, Unavailable, exports, parameters, typing};
 
 /// Sixteen times what Azure accepts. Modules that each use the next twice would pass any size.
 const MAX_TEMPLATE_BYTES: u64 = 64 << 20;
@@ -42,7 +42,7 @@ impl<'a> Context<'a> {
     pub(crate) fn unsupported(&mut self, location: Location, feature: &str) {
         let reason = format!("{feature} is not supported");
         if self.options.lenient {
-            self.found.unavailable.push(Unavailable { location, reason });
+            self.found.unavailable.push(Unavailable { lack: Lack::Extension, location, reason });
         } else {
             self.report(Diagnostic::error("unsupported", location, reason));
         }
@@ -56,6 +56,9 @@ pub(crate) fn compile(
 ) -> Compilation {
     context.found.diagnostics.extend(tree.diagnostics.iter().cloned());
     let model = Model::bind(Arc::clone(&tree), links, &mut context);
+    // One bad value need not keep a rehearsal from the others.
+    let keeps_values =
+        context.options.lenient && model.is_parameters_file() && !context.found.has_errors();
     let typed = typing::check(&model, context.host.schemas());
     context.found.diagnostics.extend(typed.diagnostics);
 
@@ -67,8 +70,10 @@ pub(crate) fn compile(
     let mut output = Output::default();
     if !context.found.has_errors() {
         output = produce(&model, &mut context);
+    } else if keeps_values {
+        output = produce(&model, &mut Context::new(context.host, context.options));
     }
-    if context.found.has_errors() {
+    if context.found.has_errors() && !keeps_values {
         output = Output::default();
     }
     let Context { host, options, mut found } = context;

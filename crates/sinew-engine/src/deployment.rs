@@ -18,8 +18,7 @@ pub struct Deployment {
     pub subscription: EcoString,
     pub resource_group: EcoString,
     pub location: EcoString,
-    /// Whether nobody chose `location`, so that a template may well not expect it.
-    pub is_location_assumed: bool,
+    pub assumed: Assumed,
     pub environment: Environment,
     pub mode: Mode,
     pub linked: Option<Arc<dyn LinkedTemplates>>,
@@ -27,10 +26,31 @@ pub struct Deployment {
     pub templates: Arc<Templates>,
 }
 
+/// What may not be as it will be deployed. By default, everything is.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Assumed {
+    /// Nobody chose `location`, so a template may well not expect it.
+    pub location: bool,
+    /// A person or a pipeline may still fill in the placeholders and blanks in its files.
+    pub files: bool,
+    /// It is a module that is taken alone, so its callers may replace any default.
+    pub defaults: bool,
+}
+
 #[derive(Clone)]
 pub struct Template {
     pub json: Object,
     pub map: Arc<dyn SourceMap>,
+}
+
+impl Template {
+    pub fn parameters(&self) -> impl Iterator<Item = (&EcoString, &Value)> {
+        self.json.get("parameters").and_then(Value::as_object).into_iter().flat_map(Object::iter)
+    }
+
+    pub fn declares(&self, parameter: &str) -> bool {
+        self.json.get("parameters").is_some_and(|all| all.get(parameter).is_some())
+    }
 }
 
 /// A value for a parameter.
@@ -43,6 +63,16 @@ pub struct Argument {
     pub location: Option<Location>,
 }
 
+impl Argument {
+    /// What stands for a file's name in the place of JSON that was typed on the command line.
+    pub const TYPED: &str = "--parameters";
+
+    /// Where a file gives it.
+    pub fn place_in_file(&self) -> Option<&Location> {
+        self.location.as_ref().filter(|at| at.file.path().as_os_str() != Self::TYPED)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
     #[default]
@@ -51,8 +81,16 @@ pub enum Mode {
 }
 
 pub trait LinkedTemplates: Send + Sync {
-    /// The template at a `relativePath` written at `from`, or why it cannot be had.
-    fn load(&self, from: &Location, relative_path: &str) -> Result<Template, String>;
+    /// The template that a link written at `from` leads to, or why it cannot be had.
+    fn load(&self, from: &Location, link: &Link) -> Result<Template, String>;
+}
+
+/// What a `templateLink` says.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Link {
+    RelativePath(EcoString),
+    /// It may have holes.
+    Uri(EcoString),
 }
 
 /// What differs from one run of a deployment to the next.

@@ -1,16 +1,18 @@
 //! Expands a deployment, runs it on the model in one canonical order, and traces what it does.
 
 mod deployment;
+mod gap;
 mod order;
 mod plan;
 mod races;
 mod run;
 mod trace;
 
-pub use deployment::{Argument, Deployment, LinkedTemplates, Mode, Run, Template};
+pub use deployment::{Argument, Assumed, Deployment, Link, LinkedTemplates, Mode, Run, Template};
+pub use gap::GapCause;
 pub use order::Order;
 pub use races::{Race, races};
-pub use run::{Modules, deploy, evaluate, survey};
+pub use run::{Modules, deploy, evaluate, rehearse, survey};
 pub use trace::{
     Fault, FaultKind, Operation, OperationKind, Outcome, Read, Site, Trace, Unchecked,
 };

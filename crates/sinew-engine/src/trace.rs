@@ -8,6 +8,8 @@ use sinew_arm::{Condition, Object, ResourceId};
 use sinew_cloud::{Effects, Need};
 use sinew_source::{Location, Mapped, Pointer, SourceMap};
 
+use crate::GapCause;
+
 #[derive(Debug, Default)]
 pub struct Trace {
     /// Those of nested deployments too. An index here is a [`sinew_cloud::Writer::operation`].
@@ -15,6 +17,8 @@ pub struct Trace {
     pub operations: Vec<Operation>,
     pub faults: Vec<Fault>,
     pub unchecked: Vec<Unchecked>,
+    /// The nested and linked templates that were gone into.
+    pub templates: Vec<Object>,
     /// The root template's, as `{name: {type, value}}`.
     pub parameters: Object,
     /// Likewise. Empty unless the deployment succeeded.
@@ -134,6 +138,7 @@ pub enum FaultKind {
 #[derive(Debug)]
 pub struct Unchecked {
     pub site: Site,
+    pub cause: GapCause,
     pub reason: String,
 }
 
@@ -176,6 +181,12 @@ impl Site {
 
     pub fn locate(&self) -> Mapped {
         self.map.locate(&self.pointer)
+    }
+
+    /// False inside a module from a registry, whose call is all that can be pointed at.
+    pub fn is_in_sight(&self) -> bool {
+        self.pointer.as_str().matches("/properties/template/").count()
+            <= self.locate().callers.len()
     }
 }
 

@@ -65,7 +65,7 @@ fn rehearse_twice(template: Template) {
         resource_group: "rg".into(),
         location: "eastus".into(),
         mode: Mode::Incremental,
-        is_location_assumed: false,
+        assumed: Default::default(),
         environment: Default::default(),
         linked: None,
         templates: Arc::default(),

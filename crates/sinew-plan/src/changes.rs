@@ -10,7 +10,6 @@ use sinew_cloud::{ChangeKind, Cloud, body, is_tracked};
 use sinew_engine::{Deployment, OperationKind, Run, Site, Trace};
 use sinew_source::Pointer;
 
-use crate::carry::descend;
 use crate::diff::{self, PropertyChange};
 use crate::live::{Live, Seen, part};
 use crate::losses::Loss;
@@ -155,7 +154,7 @@ impl Writes {
         let within =
             loss.place.steps().skip(loss.depth).fold(Pointer::root(), |at, it| at.key(&it));
         let mut body = Value::from(sent.body.clone());
-        match (descend(&mut body, &within), &loss.missing) {
+        match (body.pointed_at_mut(&within), &loss.missing) {
             (Some(Value::Array(items)), Value::Array(lost)) => {
                 let own = loss.stated();
                 let is_own = |it: &Value| own.as_array().is_some_and(|own| own.contains(it));

@@ -18,7 +18,10 @@ use crate::queries::writes;
 /// Operations that could take something away without the plan naming it. `trace` is one in which
 /// a failure blocks nothing.
 pub(crate) fn blind_writes(trace: &Trace, live: &Live<'_>) -> Vec<Finding> {
-    trace.operations.iter().filter_map(|it| blind_write(it, live)).collect()
+    let unseen = trace.faults.iter().filter(|fault| fault.is_own_limit).map(|fault| {
+        blind(&fault.site, None, format!("cannot tell what the rest takes away: {}", fault.message))
+    });
+    trace.operations.iter().filter_map(|it| blind_write(it, live)).chain(unseen).collect()
 }
 
 fn blind_write(write: &Operation, live: &Live<'_>) -> Option<Finding> {

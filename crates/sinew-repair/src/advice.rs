@@ -1,35 +1,83 @@
-//! Tells each finding whether `--fix` or `--safe` would end it, by trying.
+//! Tells each finding whether `--fix` or `--safe` would end it, by trying where that is cheap.
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use sinew_check::Finding;
 use sinew_source::Severity;
-use sinew_workspace::{LoadedStack, Settings, Workspace};
+use sinew_workspace::{LoadedStack, Rehearsed, Settings, Workspace, isolated};
 
 use crate::plan::{self, Purpose};
 use crate::repairer::Repairer;
 use crate::trial::{Case, Topic, Values};
 use crate::{Draft, SafeForm};
 
-/// Advice is not worth a slow report: findings past this many get none.
-const MAX_ATTEMPTS: usize = 40;
+/// Work is counted in operations of a rehearsal, not timed, so that reports do not vary. Loading a
+/// stack is worth this many.
+const LOAD_COST: usize = 10;
 
-/// Adds to the help of a stack's findings. It costs nothing unless one of them has a remedy.
+/// Trying one repair costs about this many checks of its stack.
+const CHECKS_PER_ATTEMPT: usize = 20;
+
+/// What any run may spend: a few attempts on a small template.
+const ALLOWANCE: usize = 2_000;
+
+const UNTRIED: &str = "`sinew check --diff` shows whether `--fix` can repair it";
+
+/// Adds to the help of the findings that have a remedy. It spends no more than the check did,
+/// beyond a small allowance, and starts with the stacks that are cheapest to try.
 pub fn advise(
+    workspace: &Arc<Workspace>,
+    stacks: &[LoadedStack],
+    rehearsed: &mut [Rehearsed],
+    settings: &Settings,
+) {
+    let cost = |it: &Rehearsed| it.operations + LOAD_COST;
+    let mut budget = ALLOWANCE.max(rehearsed.iter().map(cost).sum::<usize>() / 2);
+    let mut faulty = Vec::from_iter(stacks.iter().zip(rehearsed).filter_map(|(stack, it)| {
+        // The members of a loop are repaired together.
+        let wanting = it.report.findings.iter().filter(|it| wants_advice(it));
+        let places = FxHashSet::from_iter(wanting.map(|it| (it.rule.name, &it.location))).len();
+        (places > 0)
+            .then(|| (places, cost(it) * CHECKS_PER_ATTEMPT, stack, &mut it.report.findings))
+    }));
+    faulty.sort_by_key(|(places, cost, ..)| places * cost);
+    let granted = faulty.into_iter().map(|(places, cost, stack, findings)| {
+        // One that takes a risk is tried twice.
+        let attempts = if places * cost <= budget { 2 * places + 1 } else { 0 };
+        budget -= attempts.min(places) * cost;
+        (attempts, stack, findings)
+    });
+    Vec::from_iter(granted).into_par_iter().for_each(
+        |(attempts, stack, findings)| match attempts {
+            0 => findings
+                .iter_mut()
+                .filter(|it| wants_advice(it))
+                .for_each(|it| add_help(it, UNTRIED)),
+            // The findings stand without advice.
+            _ => _ = isolated(|| try_repairs(workspace, stack, settings, findings, attempts)),
+        },
+    );
+}
+
+fn wants_advice(finding: &Finding) -> bool {
+    finding.severity > Severity::Note && plan::is_repairable(finding)
+}
+
+fn try_repairs(
     workspace: &Arc<Workspace>,
     stack: &LoadedStack,
     settings: &Settings,
     findings: &mut [Finding],
+    attempts: usize,
 ) {
-    if !findings.iter().any(|it| it.severity > Severity::Note && plan::is_repairable(it)) {
-        return;
-    }
-    let mut repairer =
-        Repairer::new(Draft::new(workspace), settings, Purpose::Source, MAX_ATTEMPTS);
+    let mut repairer = Repairer::new(Draft::new(workspace), settings, Purpose::Source, attempts);
     let case = repairer.add_case(Case { stack, values: Values::Given });
     repairer.fix_all(&[case], true);
     let has_cycle = findings.iter().any(plan::is_cycle);
     let is_resolved = has_cycle && SafeForm::of(workspace, stack, settings).stack.faults.is_empty();
+
     for finding in findings {
         let topic = Topic::of(finding);
         let fix = repairer.fixed.get(&topic).map(|risk| match risk {
@@ -41,6 +89,10 @@ pub fn advise(
                 Some(format!("`--safe` compiles this as it is written, and {fix}"))
             }
             (None, true) => Some("`--safe` compiles this as it is written".to_owned()),
+            // With attempts left over, every way has been tried.
+            (None, false) if repairer.budget == 0 => {
+                wants_advice(finding).then(|| UNTRIED.to_owned())
+            }
             (fix, false) => fix.or_else(|| {
                 repairer
                     .refused

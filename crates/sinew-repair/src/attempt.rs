@@ -153,7 +153,7 @@ impl Attempt<'_, '_> {
     fn affected_by(&self, draft: &Draft) -> impl Iterator<Item = (usize, &Case<'_>)> {
         let changed = Vec::from_iter(draft.changed_since(self.draft).map(ToOwned::to_owned));
         let cases = self.cases.iter().map(|(case, _)| case).enumerate();
-        cases.filter(move |(_, case)| changed.iter().any(|path| case.reaches(path)))
+        cases.filter(move |(_, case)| changed.iter().any(|path| case.reaches(path, self.purpose)))
     }
 
     /// The case whose values are varied.

@@ -153,7 +153,7 @@ fn in_bicep(
     let pair = |a: &Site, b: &Site| {
         // What lies inside a registry's module is reported at the module's declaration.
         let (first, second) = symbol(a).zip(symbol(b))?;
-        (first != second || a.pointer == b.pointer && is_declared_at(a)).then_some((first, second))
+        (first != second || a.pointer == b.pointer && a.is_in_sight()).then_some((first, second))
     };
     const ELSEWHERE: &str = "the cause is inside a module from a registry";
     Ok(match remedy {
@@ -239,9 +239,4 @@ fn declaration(file: &File<'_>, site: &Site) -> Option<DeclId> {
     let Location { file: found, span } = site.locate().location;
     let is_here = found.path() == file.tree.file.path();
     file.deployables().into_iter().find(|decl| is_here && file.tree[*decl].name.span == span)
-}
-
-/// Whether a site is a declaration in the file that it is reported in, not one hidden behind it.
-fn is_declared_at(site: &Site) -> bool {
-    site.pointer.as_str().matches("/properties/template/").count() == site.locate().callers.len()
 }

@@ -35,7 +35,7 @@ impl SafeForm {
     pub fn of(workspace: &Arc<Workspace>, stack: &LoadedStack, settings: &Settings) -> Self {
         let alone = |path: PathBuf| Stack::of(vec![Deployment::of(path)]);
         let templates =
-            workspace.load(&Vec::from_iter(stack.templates(workspace).into_iter().map(alone)), &[]);
+            workspace.load(&Vec::from_iter(stack.templates().into_iter().map(alone)), &[]);
         let mut repairer =
             Repairer::new(Draft::new(workspace), settings, Purpose::SafeForm, MAX_ATTEMPTS);
         let mut passed_over = Vec::new();

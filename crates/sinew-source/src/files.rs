@@ -31,6 +31,8 @@ pub enum ReadError {
     #[error("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)]
     TooLarge,
     #[error("{0}")]
+    PastLimit(String),
+    #[error("{0}")]
     Other(String),
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use ecow::EcoString;
-use sinew_check::{Finding, Unchecked};
+use sinew_check::{Finding, GapCause, Unchecked};
 use sinew_engine::Deployment;
 use sinew_source::{Diagnostic, Files, Location, Mapped, SourceFile, Span};
 
@@ -21,6 +21,8 @@ pub(crate) const AZAPI_RESOURCE: &str = "azapi_resource";
 #[derive(Default)]
 pub struct Configuration {
     pub(crate) resources: Vec<Declared>,
+    /// The places in `resources` of those that register a provider.
+    pub(crate) registrations: Vec<usize>,
     pub(crate) providers: Vec<Declared>,
     pub(crate) versions: Versions,
     pub(crate) graph: Graph,
@@ -29,6 +31,8 @@ pub struct Configuration {
     pub(crate) deployments: Vec<(usize, Deployment)>,
     /// Whether a block that could be anything was left unread.
     pub(crate) has_unread_parts: bool,
+    /// Whether `timestamp()` or `uuid()` gives Terraform a change to apply every time.
+    pub(crate) always_changes: bool,
     pub(crate) faults: Vec<Finding>,
     pub(crate) unchecked: Vec<Unchecked>,
 }
@@ -78,24 +82,29 @@ impl Configuration {
             }
         }
         this.target = inputs.target.clone();
+        let is_registration = |at: &usize| this.resources[*at].kind == REGISTRATION;
+        this.registrations = (0..this.resources.len()).filter(is_registration).collect();
         deployment::extract_all(&mut this);
         Ok(this)
     }
 
     /// Those that are surely made, in order. They share one cloud.
     pub fn deployments(&self) -> impl Iterator<Item = &Deployment> {
-        let certain = self.deployments.iter().filter(|(at, _)| self.resources[*at].is_certain);
-        certain.map(|(_, deployment)| deployment)
+        self.made().map(|(_, deployment)| deployment)
     }
 
-    /// Whether it is one of [`Self::deployments`], or a copy of one.
-    pub fn makes(&self, deployment: &Deployment) -> bool {
-        self.deployments().any(|own| Arc::ptr_eq(&own.template.map, &deployment.template.map))
+    /// [`Self::deployments`], each with the resource that makes it.
+    pub(crate) fn made(&self) -> impl Iterator<Item = (&Declared, &Deployment)> {
+        let all = self.deployments.iter().map(|(at, it)| (&self.resources[*at], it));
+        all.filter(|(resource, _)| resource.is_certain)
     }
 
     /// Whether it has, or may have, anything that is checked.
     pub fn concerns_azure(&self) -> bool {
-        !self.resources.is_empty() || !self.providers.is_empty() || self.has_unread_parts
+        !self.resources.is_empty()
+            || !self.providers.is_empty()
+            || self.has_unread_parts
+            || self.unchecked.iter().any(|gap| gap.cause == GapCause::SwitchedOff)
     }
 
     /// Whether its azurerm is new enough for `resource_providers_to_register`.
@@ -138,8 +147,7 @@ impl Declared {
     }
 
     pub(crate) fn gap(&self, field: &str, reason: impl Into<String>) -> Unchecked {
-        let Mapped { location, callers, .. } = self.place(field);
-        Unchecked { location, callers, reason: reason.into() }
+        Unchecked::new(GapCause::Terraform, self.place(field), reason)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ecow::EcoString;
+use rustc_hash::FxHashMap;
 use sinew_arm::{Kind, Object, Unknown, Value, has_holes};
 use sinew_check::{Finding, Unchecked};
 use sinew_engine::{Argument, Deployment, Mode, Template};
@@ -49,10 +50,10 @@ pub(crate) fn extract_all(configuration: &mut Configuration) {
             deployments.extend(extractor.deployment().map(|deployment| (index, deployment)));
         }
     }
-    // Whatever waits for a deployment waits for more than that one does.
-    let graph = &configuration.graph;
-    deployments
-        .sort_by_cached_key(|(at, _)| graph.before(&configuration.resources[*at].node).len());
+    let node = |(at, _): &(usize, Deployment)| configuration.resources[*at].node.as_str();
+    let order = configuration.graph.in_order(&Vec::from_iter(deployments.iter().map(node)));
+    let places: FxHashMap<&str, usize> = order.into_iter().zip(0..).collect();
+    deployments.sort_by_cached_key(|it| places.get(node(it)).copied());
     configuration.deployments = deployments;
     configuration.faults.extend(faults);
     configuration.unchecked.extend(unchecked);
@@ -99,7 +100,7 @@ impl Extractor<'_> {
             resource_group: text("resource_group_name", &target.resource_group),
             location: text("location", &target.location),
             mode: if is_complete { Mode::Complete } else { Mode::Incremental },
-            is_location_assumed: false,
+            assumed: Default::default(),
             environment: Default::default(),
             linked: None,
             templates: Arc::default(),

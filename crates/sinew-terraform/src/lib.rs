@@ -24,8 +24,8 @@ mod text;
 mod version;
 mod write;
 
-use sinew_check::Unchecked;
-use sinew_source::Location;
+use sinew_check::{GapCause, Unchecked};
+use sinew_source::{Location, Mapped};
 
 pub use check::Coverage;
 pub use configuration::Configuration;
@@ -36,5 +36,5 @@ pub use secrets::secret_spans;
 pub use write::registering_blocks;
 
 fn gap(location: Location, reason: impl Into<String>) -> Unchecked {
-    Unchecked { location, callers: Vec::new(), reason: reason.into() }
+    Unchecked::new(GapCause::Terraform, Mapped::at(location), reason)
 }

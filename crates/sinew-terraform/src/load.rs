@@ -5,8 +5,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use sinew_check::Finding;
-use sinew_source::{Diagnostic, Files, SourceFile, Span};
+use sinew_check::{Finding, GapCause, Unchecked};
+use sinew_source::{Diagnostic, Files, Mapped, SourceFile, Span};
 
 use crate::check::children;
 use crate::configuration::{Declared, fields_of};
@@ -14,7 +14,7 @@ use crate::eval::{Evaluator, Frame};
 use crate::module::Module;
 use crate::references::{dotted, in_block, in_expression, key_name};
 use crate::syntax::Block;
-use crate::{Configuration, Inputs, gap, provider};
+use crate::{Configuration, Inputs, deployment, gap, provider};
 
 const MAX_MODULE_DEPTH: usize = 24;
 
@@ -27,6 +27,8 @@ struct Loader<'a> {
     imported: FxHashSet<String>,
     /// The prefixes of the modules that are in the graph.
     surveyed: FxHashSet<String>,
+    /// The calls of modules, with their callers, that have no instance.
+    idle_calls: Vec<(Rc<Module>, Arc<Block>)>,
 }
 
 /// One instance of a module.
@@ -52,10 +54,12 @@ pub(crate) fn read(
     let mut evaluator = Evaluator::new(files, root);
     inputs.supply(&mut evaluator, files, &folder)?;
 
-    let (configuration, resources, surveyed) = Default::default();
-    let mut loader = Loader { evaluator, configuration, resources, imported, surveyed };
+    let (configuration, resources, surveyed, idle_calls) = Default::default();
+    let mut loader = Loader { evaluator, configuration, resources, imported, surveyed, idle_calls };
     loader.walk(Site::default());
     loader.load_resources();
+    loader.note_unreached();
+    loader.configuration.always_changes = loader.evaluator.used_entropy;
     loader.configuration.unchecked.append(&mut loader.evaluator.gaps);
     Ok(loader.configuration)
 }
@@ -86,7 +90,10 @@ impl Loader<'_> {
                     configuration.unchecked.push(gap(call.head.clone(), reason));
                 }
                 None => {
-                    for instance in self.evaluator.instances_of(site.instance, call) {
+                    let instances = self.evaluator.instances_of(site.instance, call);
+                    self.idle_calls
+                        .extend(instances.is_empty().then(|| (module.clone(), call.clone())));
+                    for instance in instances {
                         self.walk(site.inside(call, instance));
                     }
                 }
@@ -140,7 +147,7 @@ impl Loader<'_> {
     }
 
     fn load_resources(&mut self) {
-        let resources = std::mem::take(&mut self.resources);
+        let resources = self.resources.clone();
         let lists = children::lists_in(resources.iter().map(|(_, block)| &**block));
         for (site, block) in &resources {
             let fields = [fields_of(block.label(0)), &children::fields_of(block, &lists)].concat();
@@ -157,6 +164,29 @@ impl Loader<'_> {
                 let (address, is_certain) = (instance.address.clone(), instance.is_certain);
                 let resource = Declared { address, provider, is_certain, is_adopted, ..declared };
                 self.configuration.resources.push(resource);
+            }
+        }
+    }
+
+    /// Lists the template deployments that have no instance, also in modules that have none.
+    fn note_unreached(&mut self) {
+        let mut blocks = Vec::from_iter(self.resources.iter().map(|(_, block)| block.clone()));
+        let mut folders = FxHashSet::default();
+        while let Some((caller, call)) = self.idle_calls.pop() {
+            let folder = caller.called_folder(&call).filter(|it| folders.insert(it.clone()));
+            let Some(Ok(module)) = folder.map(|it| self.evaluator.module_in(&it)) else { continue };
+            blocks.extend(module.of_kind("resource").cloned());
+            self.idle_calls.extend(module.of_kind("module").map(|it| (module.clone(), it.clone())));
+        }
+        let mut told =
+            FxHashSet::from_iter(self.configuration.resources.iter().map(|it| it.head.clone()));
+        for block in blocks.iter().filter(|it| deployment::KINDS.contains(&it.label(0))) {
+            if told.insert(block.head.clone()) {
+                let reason =
+                    "with these variables it has no instance, so its template is not rehearsed";
+                let gap =
+                    Unchecked::new(GapCause::SwitchedOff, Mapped::at(block.head.clone()), reason);
+                self.configuration.unchecked.push(gap);
             }
         }
     }

@@ -97,7 +97,7 @@ impl Repairs {
         let is_inside = |other: &str| {
             other.strip_prefix(&node).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
-        let makes_cycle = configuration.graph.before(&awaited).into_iter().any(is_inside);
+        let makes_cycle = configuration.graph.in_order(&[&awaited]).into_iter().any(is_inside);
         // Terraform refuses `depends_on` on a module that configures a provider of its own.
         let has_provider = configuration.providers.iter().any(|provider| is_inside(&provider.node));
         !makes_cycle && !has_provider && self.extend(waiter, DEPENDS_ON, address)

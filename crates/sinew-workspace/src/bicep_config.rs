@@ -10,8 +10,8 @@ use sinew_source::{
     Diagnostic, Files, Pointer, ReadError, SourceFile, SourceMap, Span, normalize_path,
 };
 
+use crate::ReferenceError;
 use crate::disk::home;
-use crate::{Disk, ReferenceError};
 
 const FILE_NAME: &str = "bicepconfig.json";
 const PUBLIC_ALIAS: (&str, &str) = ("public", "mcr.microsoft.com/bicep/");
@@ -35,18 +35,24 @@ pub struct BicepConfig {
 type Loaded = Result<Arc<BicepConfig>, Arc<Diagnostic>>;
 
 /// Finds each file's configuration, reading none twice. The nearest wins, and none are merged.
-#[derive(Default)]
-pub struct BicepConfigs(Mutex<HashMap<PathBuf, Loaded>>);
+pub struct BicepConfigs {
+    files: Arc<dyn Files>,
+    known: Mutex<HashMap<PathBuf, Loaded>>,
+}
 
 impl BicepConfigs {
+    pub fn new(files: Arc<dyn Files>) -> Self {
+        Self { files, known: Mutex::default() }
+    }
+
     pub fn for_file(&self, file: &Path) -> Loaded {
         let Some(folder) = file.parent() else { return Ok(Arc::default()) };
-        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(loaded) = known().get(folder) {
             return loaded.clone();
         }
         let path = folder.join(FILE_NAME);
-        let loaded = match Disk.source(&path) {
+        let loaded = match self.files.source(&path) {
             Ok(source) => BicepConfig::parse(&source).map(Arc::new).map_err(Arc::from),
             Err(ReadError::NotFound) => self.for_file(folder),
             Err(error) => {

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use sinew_compiler::{ExternalModule, Host, ModuleError};
 use sinew_http::NetworkError;
 use sinew_source::Files;
 use sinew_types::Schemas;
 
-use crate::{BicepConfigs, CachedModule, Disk, ModuleReference, ReferenceError};
+use crate::{BicepConfigs, CachedModule, ModuleReference, ReferenceError};
 
-#[derive(Default)]
 pub(crate) struct DiskHost {
+    pub files: Arc<dyn Files>,
     pub configs: BicepConfigs,
     pub schemas: Option<Schemas>,
     /// Every module that was asked for, and why restoring it failed, if it did.
@@ -20,8 +20,13 @@ pub(crate) struct DiskHost {
 }
 
 impl DiskHost {
-    pub(crate) fn new(schemas: Option<Schemas>) -> Self {
-        Self { schemas, ..Self::default() }
+    pub(crate) fn new(files: Arc<dyn Files>, schemas: Option<Schemas>) -> Self {
+        Self {
+            configs: BicepConfigs::new(files.clone()),
+            files,
+            schemas,
+            modules: Mutex::default(),
+        }
     }
 
     pub(crate) fn modules(&self) -> MutexGuard<'_, BTreeMap<CachedModule, Option<NetworkError>>> {
@@ -31,7 +36,7 @@ impl DiskHost {
 
 impl Host for DiskHost {
     fn files(&self) -> &dyn Files {
-        &Disk
+        &*self.files
     }
 
     fn locate_module(&self, from: &Path, written: &str) -> Result<ExternalModule, ModuleError> {

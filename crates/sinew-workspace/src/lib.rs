@@ -7,8 +7,10 @@ mod bicep_config;
 mod check;
 mod discovery;
 mod disk;
+mod git;
 mod host;
 mod isolation;
+mod links;
 mod modules;
 mod output;
 mod progress;
@@ -20,13 +22,13 @@ mod workspace;
 
 pub use bicep_config::{BicepConfig, BicepConfigs};
 pub use check::{
-    Baseline, BaselineError, DEFAULT_SUBSCRIPTION, LoadedStack, Namespace, Providers, Rehearsed,
-    Reported, Standing, Summary, fingerprint, may_delete_children, rehearse, subject, unreadable,
+    Baseline, BaselineError, Coverage, DEFAULT_SUBSCRIPTION, Entry, LoadedStack, Namespace,
+    Providers, Rehearsed, Reported, Since, Standing, Status, Summary, fingerprint,
+    may_delete_children, rehearse, subject, unreadable,
 };
-pub use discovery::{
-    FileKind, SearchError, entry_points, files_in, files_matching, paired_with_template,
-};
+pub use discovery::{FileKind, Found, SearchError, files_in, files_matching, paired_by_name};
 pub use disk::{Disk, absolute, is_writable, relative, write_atomically};
+pub use git::{Commit, GitError, repository_root};
 pub use isolation::{Bug, isolated};
 pub use modules::{
     Artifact, CachedModule, ModuleReference, ReferenceError, RegistryClient, TemplateSpec, restore,
@@ -37,5 +39,5 @@ pub use progress::Progress;
 pub use schemas::{Installed, SCHEMA_ARCHIVE_URL, SchemaError, SchemaStore};
 pub use secrecy::secret_spans;
 pub use settings::{Deployment, Mode, ParameterSource, Scope, Settings, SettingsError, Stack};
-pub use state::{doubts_about, read_state};
+pub use state::{Start, doubts_about, read_state};
 pub use workspace::{Restore, Workspace};

@@ -9,13 +9,12 @@ use serde::Deserialize;
 use sinew_source::{
     Diagnostic, Files, Severity, SourceFile, Span, normalize_path, withhold_quoted,
 };
-use sinew_state::State;
+
 use toml::Spanned;
 
-use crate::Disk;
 use crate::secrecy::assigned_in_toml;
+use crate::{Disk, Start};
 
-const FILE_NAME: &str = "sinew.toml";
 const VERSION: u32 = 1;
 
 /// A repository's settings, with every path made absolute.
@@ -55,7 +54,7 @@ pub struct Stack {
     pub before: Vec<Deployment>,
     /// What exists before anything is deployed.
     #[serde(skip)]
-    pub state: Arc<State>,
+    pub state: Arc<Start>,
 }
 
 /// One template, and how it is deployed.
@@ -68,6 +67,9 @@ pub struct Deployment {
     #[serde(default)]
     pub scope: Scope,
     pub mode: Option<Mode>,
+    /// Whether it is a module that no deployment switches on, taken by itself.
+    #[serde(skip)]
+    pub is_idle_module: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -116,9 +118,11 @@ pub enum SettingsError {
 }
 
 impl Settings {
+    pub const FILE_NAME: &str = "sinew.toml";
+
     /// The nearest `sinew.toml` in `folder` or above it.
     pub fn find(folder: &Path) -> Option<PathBuf> {
-        folder.ancestors().map(|folder| folder.join(FILE_NAME)).find(|path| path.exists())
+        folder.ancestors().map(|folder| folder.join(Self::FILE_NAME)).find(|path| path.exists())
     }
 
     pub fn load(path: &Path, rules: &[&str]) -> Result<Self, SettingsError> {
@@ -151,7 +155,7 @@ impl Settings {
         // Read first, since a newer file is likely to hold keys that are unknown here.
         let Versioned { version } = toml::from_str(file.text()).map_err(syntax)?;
         if let Some(version) = version.filter(|version| *version.get_ref() != VERSION) {
-            let message = format!("this sinew reads only version {VERSION} of {FILE_NAME}");
+            let message = format!("this sinew reads only version {VERSION} of {}", Self::FILE_NAME);
             return Err(fault(version.span(), &message).with_help("upgrade sinew").into());
         }
         let mut settings: Self = toml::from_str(file.text()).map_err(syntax)?;

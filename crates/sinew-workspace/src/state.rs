@@ -1,9 +1,12 @@
 //! The files that `--state` names.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::fmt;
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
 use sinew_arm::ResourceId;
+use sinew_cloud::{Cloud, Purpose, Registrations};
 use sinew_source::Files;
 use sinew_state::State;
 
@@ -20,24 +23,63 @@ pub fn read_state(paths: &[PathBuf]) -> Result<State, SettingsError> {
     Ok(state)
 }
 
-impl Stack {
-    /// Deployments that do not say where they go, go where all of the state is.
-    pub fn placed_in_state(mut self) -> Self {
-        let state = &self.state;
-        let subscription = state.subscription().map(str::to_owned);
-        let resource_group = state.resource_group().map(str::to_owned);
+/// What exists before anything is deployed, worked out once for all the stacks that start from it.
+#[derive(Default)]
+pub struct Start {
+    state: State,
+    home: Scope,
+    regions: Mutex<HashMap<ResourceId, Option<String>>>,
+    /// By tenant.
+    clouds: Mutex<HashMap<String, Cloud>>,
+}
+
+impl Start {
+    pub fn new(state: State) -> Self {
         let home = Scope {
-            subscription,
-            resource_group,
+            subscription: state.subscription().map(str::to_owned),
+            resource_group: state.resource_group().map(str::to_owned),
             tenant: state.tenant.clone(),
             ..Scope::default()
         };
+        Self { state, home, ..Self::default() }
+    }
+
+    pub(crate) fn cloud(&self, tenant: &str) -> Cloud {
+        let mut clouds = self.clouds.lock().unwrap_or_else(PoisonError::into_inner);
+        let seeded = clouds.entry(tenant.to_owned()).or_insert_with(|| {
+            let mut cloud = Cloud::new(Purpose::Rehearsal, tenant);
+            // A state does not say whether the caller may register providers, and most callers may.
+            cloud.registrations = Registrations::all(true);
+            self.state.seed(&mut cloud);
+            cloud
+        });
+        seeded.clone()
+    }
+
+    fn region(&self, group: ResourceId) -> Option<String> {
+        let mut regions = self.regions.lock().unwrap_or_else(PoisonError::into_inner);
+        regions
+            .entry(group)
+            .or_insert_with_key(|it| self.state.location(it).map(str::to_owned))
+            .clone()
+    }
+}
+
+impl fmt::Debug for Start {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.state.fmt(f)
+    }
+}
+
+impl Stack {
+    /// Deployments that do not say where they go, go where all of the state is.
+    pub fn placed_in_state(mut self) -> Self {
         for deployment in self.before.iter_mut().chain(&mut self.deployments) {
-            let mut scope = deployment.scope.or(&home);
+            let mut scope = deployment.scope.or(&self.state.home);
             let group = scope.subscription.as_ref().zip(scope.resource_group.as_ref());
-            let region =
-                group.and_then(|(id, name)| state.location(&ResourceId::resource_group(id, name)));
-            scope.location = scope.location.or(region.map(str::to_owned));
+            let region = group
+                .and_then(|(id, name)| self.state.region(ResourceId::resource_group(id, name)));
+            scope.location = scope.location.or(region);
             deployment.scope = scope;
         }
         self
@@ -45,7 +87,10 @@ impl Stack {
 }
 
 /// Why a rehearsal from this state may miss what the user expects it to see.
-pub fn doubts_about(state: &State, stacks: &[LoadedStack]) -> impl Iterator<Item = String> + use<> {
+pub fn doubts_about(
+    Start { state, .. }: &Start,
+    stacks: &[LoadedStack],
+) -> impl Iterator<Item = String> + use<> {
     let targets = stacks.iter().flat_map(|stack| &stack.deployments).map(|it| it.target());
     let holds_some = |scope: &ResourceId| {
         state.resources.range(scope..).next().is_some_and(|(id, _)| scope.contains(id))

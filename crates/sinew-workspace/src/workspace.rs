@@ -7,19 +7,19 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use sinew_arm::Templates;
 use sinew_compiler::{Compilation, Compiler, Options};
-use sinew_source::{Diagnostic, ReadError, SourceFile, damage_behind};
+use sinew_source::{Diagnostic, Files, ReadError, SourceFile, damage_behind};
 use sinew_types::Schemas;
 
 use crate::host::DiskHost;
 use crate::isolation::isolated;
 use crate::secrecy::Censor;
-use crate::{CachedModule, ModuleReference, Progress, RegistryClient, restore};
+use crate::{CachedModule, Disk, ModuleReference, Progress, RegistryClient, restore};
 
 /// A snapshot: each file is read and compiled at most once. All paths are absolute.
 pub struct Workspace {
     host: Arc<DiskHost>,
     options: Options,
-    compiler: Compiler,
+    pub(crate) compiler: Arc<Compiler>,
     /// Shared by every rehearsal, so that a module is parsed for evaluation once.
     pub(crate) templates: Arc<Templates>,
 }
@@ -34,9 +34,14 @@ pub enum Restore {
 
 impl Workspace {
     pub fn new(options: Options, schemas: Option<Schemas>) -> Self {
-        let host = Arc::new(DiskHost::new(schemas));
+        Self::over(Arc::new(Disk), options, schemas)
+    }
+
+    /// One that reads `files` in place of the disk.
+    pub fn over(files: Arc<dyn Files>, options: Options, schemas: Option<Schemas>) -> Self {
+        let host = Arc::new(DiskHost::new(files, schemas));
         Self {
-            compiler: Compiler::new(host.clone(), options),
+            compiler: Arc::new(Compiler::new(host.clone(), options)),
             host,
             options,
             templates: Arc::default(),
@@ -64,7 +69,7 @@ impl Workspace {
             self.host
                 .modules()
                 .extend(modules.into_iter().zip(outcomes.into_iter().map(Result::err)));
-            self.compiler = Compiler::new(self.host.clone(), self.options);
+            self.compiler = Arc::new(Compiler::new(self.host.clone(), self.options));
         }
     }
 
@@ -75,7 +80,21 @@ impl Workspace {
     /// A snapshot in which `source` stands in for the file at its path.
     pub fn with_source(&self, source: &Arc<SourceFile>) -> Self {
         let (host, templates) = (self.host.clone(), self.templates.clone());
-        Self { host, options: self.options, compiler: self.compiler.with_source(source), templates }
+        Self {
+            host,
+            options: self.options,
+            compiler: Arc::new(self.compiler.with_source(source)),
+            templates,
+        }
+    }
+
+    pub(crate) fn files(&self) -> &dyn Files {
+        &*self.host.files
+    }
+
+    /// Whether it is for a rehearsal alone, which goes on where a real deployment could not.
+    pub(crate) fn is_lenient(&self) -> bool {
+        self.options.lenient
     }
 
     pub fn is_in_module_cache(&self, file: &Path) -> bool {

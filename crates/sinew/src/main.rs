@@ -40,6 +40,10 @@ struct Cli {
 enum Command {
     /// Rehearse deployments twice on a model of Azure, and report what goes wrong
     Check(Box<commands::check::Args>),
+    /// Show the deployments that a search finds, with their parameter files
+    List(commands::list::Args),
+    /// Write those deployments to sinew.toml, to be corrected there
+    Init(commands::init::Args),
     /// Describe a rule, or an error code from a failed deployment
     Explain(commands::explain::Args),
     /// List the resource providers that deployments need, and why
@@ -105,6 +109,8 @@ fn run() -> Result<Outcome> {
         Cli::try_parse().unwrap_or_else(|error| stray::withheld_from(error).exit()).command;
     threads::pool()?.install(|| match &command {
         Command::Check(args) => commands::check::run(args),
+        Command::List(args) => commands::list::run(args),
+        Command::Init(args) => commands::init::run(args),
         Command::Explain(args) => commands::explain::run(args),
         Command::Providers(args) => commands::providers::run(args),
         Command::Build(args) => commands::build::run(args),

@@ -8,6 +8,7 @@ use percent_encoding::{
 };
 
 use super::{Answer, Arguments, Stop};
+use crate::{Kind, Value, derive, known_parts};
 
 const IN_COMPONENT: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
@@ -63,6 +64,9 @@ pub(super) fn uri_component_to_string(call: &Arguments<'_>) -> Answer {
 }
 
 pub(super) fn uri(call: &Arguments<'_>) -> Answer {
+    if call.values.iter().any(|value| !value.is_known()) {
+        return beside_unknown(call);
+    }
     let (base, relative) = (call.string(0)?, call.string(1)?);
     if !base.contains(':') {
         return Err(Stop::Refused(format!("needs an absolute URI, but is given '{base}'")));
@@ -81,6 +85,18 @@ pub(super) fn uri(call: &Arguments<'_>) -> Answer {
         }
     }
     Ok(whole.into())
+}
+
+/// A path stays at the end of whatever it is joined to, and says which file a link leads to.
+fn beside_unknown(call: &Arguments<'_>) -> Answer {
+    let relative = call.text(1)?;
+    let start = known_parts(relative).next().unwrap_or_default();
+    if start.is_empty() || start.contains(':') {
+        return Err(Stop::Unknown);
+    }
+    let folder = derive("uri", Kind::String, &call.values[..1], call.budget)?;
+    let Value::Unknown(folder) = folder.reveal() else { return Err(Stop::Unknown) };
+    Ok(Value::text(format!("{}/{}", folder.hole(), relative.trim_start_matches('/'))))
 }
 
 fn encode(call: &Arguments<'_>) -> Answer<String> {

@@ -2,7 +2,7 @@
 
 use super::text::{fold, units};
 use super::{Answer, Arguments, Stop, equal};
-use crate::{Value, has_holes, known_parts};
+use crate::{Condition, Kind, Value, derive, has_holes, known_parts};
 
 pub(super) fn contains(call: &Arguments<'_>) -> Answer {
     let (found, complete) = match call.get(0) {
@@ -28,7 +28,22 @@ pub(super) fn contains(call: &Arguments<'_>) -> Answer {
         }
         other => return Err(Stop::needs("an array, an object or a string", other)),
     };
-    if found || complete { Ok(found.into()) } else { Err(Stop::Unknown) }
+    if found || complete {
+        return Ok(found.into());
+    }
+    let meaning = membership(call).ok_or(Stop::Unknown)?;
+    Ok(derive("contains", Kind::Bool, call.values, call.budget)?.meaning(meaning))
+}
+
+/// What it means that a list of constants holds an unknown, so that `equals` can contradict it.
+fn membership(call: &Arguments<'_>) -> Option<Condition> {
+    let is_constant = |item: &Value| matches!(item, Value::String(_) | Value::Int(_));
+    let items = call.values[0].as_array().filter(|items| items.iter().all(is_constant))?;
+    let subject = match &call.values[1] {
+        Value::Unknown(unknown) => unknown.hole(),
+        other => other.as_text()?,
+    };
+    Some(Condition::among(subject, items.to_vec()))
 }
 
 pub(super) fn starts_with(call: &Arguments<'_>) -> Answer {

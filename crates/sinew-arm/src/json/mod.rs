@@ -26,12 +26,14 @@ const MAX_TOKENS: usize = 3_000_000;
 pub struct SyntaxError {
     pub message: String,
     pub span: Span,
+    /// Whether it is only too large or too deep to be read.
+    pub is_past_limit: bool,
 }
 
 pub fn read(file: &Arc<SourceFile>) -> Result<Value, Diagnostic> {
     parse(file.text()).map_err(|error| {
-        Diagnostic::error("invalid-json", file.at(error.span), format!("invalid JSON: {error}"))
-            .or_damage()
+        let code = if error.is_past_limit { "limit-exceeded" } else { "invalid-json" };
+        Diagnostic::error(code, file.at(error.span), format!("invalid JSON: {error}")).or_damage()
     })
 }
 
@@ -42,7 +44,7 @@ pub fn parse(text: &str) -> Result<Value, SyntaxError> {
 
 fn parse_tree(text: &str) -> Result<Node<'_>, SyntaxError> {
     if let Some(excess) = token_past_limit(text) {
-        return Err(syntax_error(&format!("it has more than {MAX_TOKENS} tokens"), excess));
+        return Err(past_limit(&format!("it has more than {MAX_TOKENS} tokens"), excess));
     }
     let options = ParseOptions {
         allow_missing_commas: false,
@@ -67,7 +69,7 @@ fn token_past_limit(text: &str) -> Option<Range> {
 fn to_value(node: Node<'_>, depth: usize) -> Result<Value, SyntaxError> {
     if depth > MAX_DEPTH {
         let message = format!("it is nested more than {MAX_DEPTH} levels deep");
-        return Err(syntax_error(&message, node.range()));
+        return Err(past_limit(&message, node.range()));
     }
     Ok(match node {
         Node::NullKeyword(_) => Value::Null,
@@ -98,7 +100,15 @@ fn number(text: &str) -> Option<Value> {
 
 fn syntax_error(message: &str, range: Range) -> SyntaxError {
     let (first, rest) = message.split_at_checked(1).unwrap_or_default();
-    SyntaxError { message: first.to_ascii_lowercase() + rest, span: span(range) }
+    SyntaxError {
+        message: first.to_ascii_lowercase() + rest,
+        span: span(range),
+        is_past_limit: false,
+    }
+}
+
+fn past_limit(message: &str, range: Range) -> SyntaxError {
+    SyntaxError { is_past_limit: true, ..syntax_error(message, range) }
 }
 
 fn span(range: Range) -> Span {

@@ -57,13 +57,26 @@ impl<'a> Scope<'a> {
         missing: Missing,
         budget: &'a Budget,
     ) -> Result<Self, EvalError> {
-        let is_undeclared =
-            |name: &str| !template.parameters.contains(name) && !crate::has_holes(name);
-        if let Some(name) = given.keys().find(|name| is_undeclared(name))
-            && !template.parameters.is_vague()
-        {
+        Self::recovering(template, context, given, missing, budget, &mut Err)
+    }
+
+    /// Like [`Self::new`], but a parameter or variable whose error `recover` accepts is unknown.
+    pub fn recovering(
+        template: Arc<Template>,
+        context: Context,
+        given: Object,
+        missing: Missing,
+        budget: &'a Budget,
+        recover: &mut dyn FnMut(EvalError) -> Result<(), EvalError>,
+    ) -> Result<Self, EvalError> {
+        let is_undeclared = |name: &str| {
+            !template.parameters.contains(name)
+                && !crate::has_holes(name)
+                && !template.parameters.is_vague()
+        };
+        for name in given.keys().filter(|name| is_undeclared(name)) {
             let error = undeclared("parameter", name, &template.parameters);
-            return Err(error.blaming(name).under_key("parameters"));
+            recover(error.blaming(name).under_key("parameters"))?;
         }
         let slots = |count| std::iter::repeat_with(Slot::default).take(count).collect();
         let scope = Self {
@@ -78,9 +91,24 @@ impl<'a> Scope<'a> {
             given,
             missing,
         };
-        (0..scope.parameters.len()).try_for_each(|at| scope.parameter(at).map(drop))?;
+        let unknown = |name: &str| {
+            let Context { target, name: deployment, .. } = &scope.context;
+            Value::from(Unknown::new(Kind::Any, name, (target, deployment)))
+        };
+        for (at, (name, declared)) in scope.template.parameters.iter().enumerate() {
+            if let Err(error) = scope.parameter(at) {
+                recover(error)?;
+                let typed = scope.checker().conform(&unknown(name), declared, name);
+                scope.parameters[at].fill(typed.unwrap_or_else(|_| unknown(name)));
+            }
+        }
         scope.in_defaults.set(false);
-        (0..scope.variables.len()).try_for_each(|at| scope.variable(at).map(drop))?;
+        for (at, variable) in scope.template.variables.iter().enumerate() {
+            if let Err(error) = scope.variable(at) {
+                recover(error)?;
+                scope.variables[at].fill(unknown(&variable.name));
+            }
+        }
         Ok(scope)
     }
 
@@ -266,6 +294,10 @@ impl Host for Scope<'_> {
 }
 
 impl Slot {
+    fn fill(&self, value: Value) {
+        self.0.replace(State::Done(value));
+    }
+
     fn get_or_evaluate(&self, what: &str, evaluate: impl FnOnce() -> Evaluated) -> Evaluated {
         match &*self.0.borrow() {
             State::Done(value) => return Ok(value.clone()),

@@ -6,6 +6,8 @@ use super::Value;
 
 /// Larger conditions are kept as one opaque fact, which bounds every walk over them.
 const MAX_FACTS: usize = 24;
+/// A list of values costs much less than a fact for each.
+const VALUES_PER_FACT: usize = 16;
 /// Past this many cases, a condition is taken to be possible.
 const MAX_CASES: u32 = 128;
 
@@ -15,13 +17,13 @@ pub struct Condition(Option<Arc<Formula>>);
 
 #[derive(Debug, PartialEq)]
 enum Formula {
-    /// Text with holes, often a single one, equals a known value.
-    Is(EcoString, Value),
+    /// Text with holes, often a single one, equals one of these known values.
+    Among(EcoString, Vec<Value>),
     Not(Condition),
     All(Vec<Condition>),
 }
 
-type Fact<'a> = (&'a EcoString, &'a Value, bool);
+type Fact<'a> = (&'a EcoString, &'a [Value], bool);
 
 impl Condition {
     pub const ALWAYS: Self = Self(None);
@@ -29,8 +31,12 @@ impl Condition {
     pub(crate) fn is(subject: &str, value: Value) -> Self {
         match value {
             Value::Bool(false) => Self::is(subject, Value::Bool(true)).negated(),
-            _ => Self(Some(Arc::new(Formula::Is(subject.into(), value)))),
+            _ => Self::among(subject, vec![value]),
         }
+    }
+
+    pub(crate) fn among(subject: &str, values: Vec<Value>) -> Self {
+        Self(Some(Arc::new(Formula::Among(subject.into(), values))))
     }
 
     pub fn is_always(&self) -> bool {
@@ -71,7 +77,8 @@ impl Condition {
 
     fn facts(&self) -> usize {
         match self.0.as_deref() {
-            None | Some(Formula::Is(..)) => 1,
+            None => 1,
+            Some(Formula::Among(_, values)) => values.len().div_ceil(VALUES_PER_FACT),
             Some(Formula::Not(inner)) => inner.facts(),
             Some(Formula::All(parts)) => parts.iter().map(Self::facts).sum(),
         }
@@ -97,15 +104,20 @@ fn is_possible<'a>(
                     *cases == 0 || is_possible(goals, facts.clone(), cases)
                 });
             }
-            Some(Formula::Is(subject, value)) => {
-                let contradicts = |&(other, its_value, held): &Fact<'_>| {
+            Some(Formula::Among(subject, values)) => {
+                let contradicts = |&(other, others, held): &Fact<'_>| {
                     other == subject
-                        && if its_value == value { held != wanted } else { held && wanted }
+                        && match (held, wanted) {
+                            (true, true) => !values.iter().any(|it| others.contains(it)),
+                            (true, false) => others.iter().all(|it| values.contains(it)),
+                            (false, true) => values.iter().all(|it| others.contains(it)),
+                            (false, false) => false,
+                        }
                 };
                 if facts.iter().any(contradicts) {
                     return false;
                 }
-                facts.push((subject, value, wanted));
+                facts.push((subject, values, wanted));
             }
         }
     }
@@ -127,5 +139,13 @@ mod tests {
         let either = new.negated().and(&flag.negated()).negated();
         assert!(either.excludes(&old.and(&flag.negated())) && !either.excludes(&old));
         assert!(new.and(&flag).implies(&either) && !either.implies(&new));
+    }
+
+    #[test]
+    fn a_value_is_in_a_list_or_not() {
+        let listed = Condition::among("mode", vec!["new".into(), "old".into()]);
+        let [new, other] = ["new", "other"].map(|value| Condition::is("mode", value.into()));
+        assert!(new.implies(&listed) && !listed.implies(&new));
+        assert!(listed.excludes(&other) && !listed.negated().excludes(&other));
     }
 }

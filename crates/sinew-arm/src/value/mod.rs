@@ -207,6 +207,13 @@ impl Value {
         })
     }
 
+    pub fn pointed_at_mut(&mut self, pointer: &sinew_source::Pointer) -> Option<&mut Self> {
+        pointer.steps().try_fold(self, |value, step| match value {
+            Self::Array(items) => items.make_mut().get_mut(step.parse::<usize>().ok()?),
+            _ => value.as_object_mut()?.get_mut(&step),
+        })
+    }
+
     /// An array or an object with each item or member replaced; any other value as it is.
     pub fn map_inside(&self, mut with: impl FnMut(Option<&str>, &Self) -> Self) -> Self {
         match self {

@@ -57,7 +57,7 @@ fn finding(
     let mut finding = history.finding(&RULE, step, problem)?;
     let is_refused = problem.refuses || problem.error.is_some();
     let owner =
-        history.step_of(&removal.removed.author).or_else(|| step.rewriter(&removal.removed));
+        history.owner_of(step, &removal.removed.author).or_else(|| step.rewriter(&removal.removed));
     let is_reported_elsewhere = owner.is_some_and(|owner| {
         step.is_same_declaration(owner)
             || removal.collection.is_some_and(|list| both_replace(step, owner, list))

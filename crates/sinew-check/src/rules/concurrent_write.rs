@@ -95,10 +95,12 @@ fn finding(attempt: &Attempt, race: &Race, missing: &FxHashSet<Edge>) -> Option<
     finding.predict_refusal(false, Some("it depends on timing, so some runs pass".to_owned()));
     finding.label =
         Some(if is_loop { "this loop runs in parallel" } else { "nothing orders this" }.to_owned());
-    finding.help = Some(match (is_name_clash, is_loop) {
-        (true, _) => "give each module a name of its own, or leave the name out".to_owned(),
-        (_, true) => "put `@batchSize(1)` on the loop".to_owned(),
-        _ => format!("chain them, starting with `dependsOn: [{}]` here", other.symbol()),
+    finding.help = Some(match is_name_clash && own.site().is_in_sight() {
+        true if own.is_in_bicep() => {
+            "give each module a name of its own, or leave the name out".to_owned()
+        }
+        true => "give each nested deployment a name of its own".to_owned(),
+        false => own.ordering_after(other),
     });
 
     let mut seen = FxHashSet::default();

@@ -23,11 +23,13 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn detect(history: &History, findings: &mut Vec<Finding>) {
-    let invalid = history.faults().filter(|(_, fault)| matches!(fault.kind, FaultKind::Invalid));
+    let invalid = history
+        .faults()
+        .filter(|(_, fault)| matches!(fault.kind, FaultKind::Invalid) && !fault.is_own_limit);
     findings.extend(invalid.map(|(attempt, fault)| {
         let is_output = |index| attempt.step(index).operation.kind == OperationKind::Outputs;
         // An output fails only after all else is deployed, and with another code.
-        let is_refused = !fault.is_own_limit && !fault.operation.is_some_and(is_output);
+        let is_refused = !fault.operation.is_some_and(is_output);
         let error = is_refused.then_some(errors::INVALID_TEMPLATE);
         Finding { error, ..attempt.fault_finding(&RULE, fault) }
     }));

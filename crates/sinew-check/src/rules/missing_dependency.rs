@@ -108,10 +108,7 @@ fn advise_waiting(finding: &mut Finding, user: Step<'_>, creator: Step<'_>) {
     if let Some((waits, awaited)) = user.branches(creator) {
         finding.relate(waits.site(), format!("does not wait for {}", awaited.symbol()));
         finding.relate(awaited.site(), "created by this module");
-        finding.help = Some(format!(
-            "add `dependsOn: [{}]`, or use its symbol in place of the name",
-            awaited.symbol()
-        ));
+        finding.help = Some(waits.ordering_after(awaited));
         finding.remedy =
             Some(Remedy::DependOn { user: waits.site().clone(), needed: awaited.site().clone() });
     }
@@ -151,8 +148,7 @@ fn remote_gateways(history: &History, findings: &mut Vec<Finding>) {
                 finding.remedy = None;
                 Some("turn the dependency round".to_owned())
             }
-            Some((_, awaited)) => Some(format!("add `dependsOn: [{}]`", awaited.symbol())),
-            None => finding.help,
+            _ => finding.help,
         };
         Some(finding)
     };

@@ -3,16 +3,17 @@
 mod child_declared_twice;
 mod child_deleted;
 mod concurrent_write;
-mod dangling_reference;
+pub(crate) mod dangling_reference;
 pub(crate) mod dependency_cycle;
 pub(crate) mod duplicate_resource;
 mod ignored_property;
 mod immutable_property;
 mod in_use_update;
-mod invalid_network;
-mod invalid_property;
+pub(crate) mod invalid_network;
+pub(crate) mod invalid_property;
 pub(crate) mod invalid_template;
 mod missing_dependency;
+mod placeholder_value;
 mod property_reset;
 mod provider_not_registered;
 mod rewrite;
@@ -20,6 +21,7 @@ mod unstable_name;
 
 use crate::Rule;
 pub use child_deleted::RULE as CHILD_DELETED;
+pub use placeholder_value::RULE as PLACEHOLDER_VALUE;
 pub use property_reset::RULE as PROPERTY_RESET;
 pub use rewrite::REWRITE;
 
@@ -41,4 +43,5 @@ pub static RULES: &[&Rule] = &[
     &invalid_property::RULE,
     &ignored_property::RULE,
     &invalid_template::RULE,
+    &placeholder_value::RULE,
 ];

@@ -50,13 +50,13 @@ fn is_own_business(history: &History, problem: &Problem, reset: &Reset) -> bool 
 
 /// Whether the declaration that set the property is the one that now drops it.
 pub(super) fn is_meant(history: &History, step: Step<'_>, reset: &Reset) -> bool {
-    let setter = history.step_of(&reset.set_by.author);
+    let setter = history.owner_of(step, &reset.set_by.author);
     setter.is_some_and(|setter| step.revises(setter) || step.is_same_declaration(setter))
 }
 
 fn finding(history: &History, step: Step<'_>, problem: &Problem, reset: &Reset) -> Option<Finding> {
     let mut finding = history.finding(&RULE, step, problem)?;
-    let setter = history.step_of(&reset.set_by.author);
+    let setter = history.owner_of(step, &reset.set_by.author);
     let is_passing = setter.is_some_and(|setter| step.is_made_good_by(setter));
     if !problem.refuses
         && !is_passing

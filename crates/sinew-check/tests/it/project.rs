@@ -6,7 +6,7 @@ use std::sync::Arc;
 use sinew_check::{Finding, Rehearsal, Report, rehearse};
 use sinew_cloud::{Cloud, Purpose, Registrations};
 use sinew_compiler::{Compiler, MemoryHost, Options};
-use sinew_engine::{Deployment, Mode, Template};
+use sinew_engine::{Assumed, Deployment, Mode, Template};
 use sinew_source::MemoryFiles;
 
 /// `before.bicep` was deployed earlier, and files in `modules/` are only used by others.
@@ -69,7 +69,7 @@ fn deployment(template: Template, mode: Mode) -> Deployment {
         resource_group: "rg".into(),
         location: "eastus".into(),
         mode,
-        is_location_assumed: false,
+        assumed: Assumed { files: true, ..Assumed::default() },
         environment: Default::default(),
         linked: None,
         templates: Arc::default(),

@@ -6,9 +6,9 @@ use sinew_source::Span;
 use sinew_syntax::{BinaryOp, DeclId, DeclKind, ExprId, ExprKind, LocalId, Member, Name, UnaryOp};
 
 use super::{Entry, Local, Loop, Lowerer, Term, TermKind};
-use crate::Unavailable;
 use crate::exports::FUNCTION_NAMESPACE;
 use crate::model::{Namespace, Symbol};
+use crate::{Lack, Unavailable};
 
 impl Lowerer<'_, '_> {
     pub(super) fn expr(&mut self, id: ExprId) -> Term {
@@ -258,10 +258,11 @@ impl Lowerer<'_, '_> {
                 if !self.context.options.lenient {
                     return self.error("BCP427", span, message);
                 }
-                self.context
-                    .found
-                    .unavailable
-                    .push(Unavailable { location: self.tree.at(span), reason: message });
+                self.context.found.unavailable.push(Unavailable {
+                    lack: Lack::EnvironmentVariable,
+                    location: self.tree.at(span),
+                    reason: message,
+                });
                 self.unknown(span)
             }
         }

@@ -44,6 +44,6 @@ fn a_directive_in_a_module_disables_a_rule_there() {
     ];
     let compiled = compile(&files);
     let module = compiled.reached()[1].file();
-    assert!(compiled.is_disabled("my-rule", &module.at(module.line(2).unwrap())));
-    assert!(!compiled.is_disabled("my-rule", &module.at(Span::default())));
+    let tree = compiled.reached()[1].tree().unwrap();
+    assert!(tree.is_disabled("my-rule", 2) && !tree.is_disabled("my-rule", 1));
 }

@@ -41,7 +41,7 @@ impl Names {
         let declared = self.declared(&key, instances);
         // A loop may share its name with a resource, but a symbolic name hides one.
         let is_symbolic = instances.first().is_some_and(|first| first.declaration.symbol.is_some());
-        let named = || self.spellings.get_or_init(|| spellings(instances)).get(&key);
+        let named = || self.spelt(&key, instances);
         match declared {
             Some(found) if is_symbolic => found,
             Some(Found::Declared(members)) if let Some(named) = named() => {
@@ -61,9 +61,12 @@ impl Names {
     ) -> Result<Found, EvalError> {
         let found = self.find(name, instances);
         let Found::Nothing = found else { return Ok(found) };
-        budget.spend((STEPS_PER_COMPARISON + name.len() / 32) * instances.len())?;
         let name = lower_case(name);
         let tail = name.rsplit("/providers/").next().unwrap_or_default().trim_matches('/');
+        if let Some(same) = self.spelt(tail, instances) {
+            return Ok(Found::Perhaps(same.clone()));
+        }
+        budget.spend((STEPS_PER_COMPARISON + name.len() / 32) * instances.len())?;
         let may_be_it = |instance: &Instance<'_>| {
             let identity = &instance.identity;
             let Some(id) = identity.known_id() else {
@@ -82,6 +85,10 @@ impl Names {
         } else {
             Found::Perhaps(candidates)
         })
+    }
+
+    fn spelt(&self, key: &str, instances: &[Instance<'_>]) -> Option<&Vec<usize>> {
+        self.spellings.get_or_init(|| spellings(instances)).get(key)
     }
 
     /// `name`, or `name[index]` for one member of a loop.
@@ -107,7 +114,10 @@ fn spellings(instances: &[Instance<'_>]) -> FxHashMap<String, Vec<usize>> {
     for (at, instance) in instances.iter().enumerate() {
         let Some(id) = instance.identity.known_id() else { continue };
         let (written, full_name) = (instance.identity.name.as_str(), id.full_name());
-        for spelling in [id.as_str(), written, &full_name].into_iter().chain(id.relative()) {
+        // The id of a resource group does not spell its type, but `dependsOn` may.
+        let typed = format!("{}/{written}", instance.identity.resource_type);
+        let relative = id.relative().unwrap_or(&typed);
+        for spelling in [id.as_str(), written, &full_name, relative] {
             let known = spellings.entry(lower_case(spelling)).or_default();
             if known.last() != Some(&at) {
                 known.push(at);

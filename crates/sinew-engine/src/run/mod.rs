@@ -15,12 +15,12 @@ use sinew_arm::{Budget, Cause, DEPLOYMENT_TYPE, EvalError, Object, ResourceId, V
 use sinew_cloud::{Cloud, Purpose};
 use sinew_source::Pointer;
 
-pub use root::{Modules, deploy, evaluate, survey};
+pub use root::{Modules, deploy, evaluate, rehearse, survey};
 
 use crate::plan::{Guards, Instance, Plan};
 use crate::{
-    Deployment, Fault, FaultKind, Operation, OperationKind, Outcome, Run, Site, Template, Trace,
-    Unchecked,
+    Deployment, Fault, FaultKind, GapCause, Link, Operation, OperationKind, Outcome, Run, Site,
+    Template, Trace, Unchecked,
 };
 use reads::Reader;
 
@@ -32,13 +32,14 @@ struct Engine<'a> {
     trace: Trace,
     /// So that what every member of a loop runs into is recorded once.
     reported: FxHashSet<(usize, Pointer)>,
-    linked: FxHashMap<(PathBuf, String), Result<Template, String>>,
+    linked: FxHashMap<(PathBuf, Link), Result<Template, String>>,
     manner: Manner,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Manner {
     Deploy,
+    Rehearse,
     Survey,
     Evaluate(Modules),
 }
@@ -157,19 +158,25 @@ impl Engine<'_> {
         {
             let reason =
                 format!("an unknown decides whether this is deployed; if it is, {}", fault.message);
-            self.leave_unchecked(fault.site, reason);
+            self.leave_unchecked(fault.site, GapCause::UnknownValue, reason);
             return Outcome::Unchecked;
         }
-        if self.is_first_at(&fault.site) || self.trace.is_cut_short {
+        // Each argument that a template does not declare is a fault at the same site.
+        if self.is_first_at(&fault.site) || fault.argument.is_some() || self.trace.is_cut_short {
             self.trace.faults.push(fault);
         }
         Outcome::Failed
     }
 
-    fn leave_unchecked(&mut self, site: Site, reason: String) {
+    fn leave_unchecked(&mut self, site: Site, cause: GapCause, reason: String) {
         if self.is_first_at(&site) {
-            self.trace.unchecked.push(Unchecked { site, reason });
+            self.trace.unchecked.push(Unchecked { site, cause, reason });
         }
+    }
+
+    /// A rehearsal reports a bad parameter or variable, and goes on with it unknown.
+    fn recovers_from(&self, error: &EvalError) -> bool {
+        matches!(self.manner, Manner::Rehearse | Manner::Survey) && error.cause == Cause::Invalid
     }
 
     fn is_first_at(&mut self, site: &Site) -> bool {

@@ -8,7 +8,7 @@ use sinew_source::Pointer;
 
 use super::{Attempt, Engine, Place, Progress};
 use crate::plan::Instance;
-use crate::{Outcome, Site};
+use crate::{GapCause, Link, Outcome, Site};
 
 /// Stops a linked template that links to itself.
 const MAX_NESTING: usize = 48;
@@ -28,15 +28,17 @@ impl Engine<'_> {
         let link = body.at("properties.templateLink");
         let found = match inline {
             Value::Unknown(_) | Value::Secret(_) => {
-                Err("the nested template is not known".to_owned())
+                Err((GapCause::UnknownValue, "the nested template is not known".to_owned()))
             }
-            Value::Null if !link.is_null() => self.follow(link, &site),
+            Value::Null if !link.is_null() => {
+                self.follow(link, &site).map_err(|reason| (GapCause::Link, reason))
+            }
             _ => Ok((inline.clone(), site.join(&Pointer::parse("/properties/template")))),
         };
         let (json, template_site) = match found {
             Ok(found) => found,
-            Err(reason) => {
-                self.leave_unchecked(site, reason);
+            Err((cause, reason)) => {
+                self.leave_unchecked(site, cause, reason);
                 return Ok(Outcome::Unchecked);
             }
         };
@@ -48,28 +50,41 @@ impl Engine<'_> {
         let location = location.unwrap_or(&progress.scope.context().location).clone();
         let mut context = self.context(id.container().ok_or(Outcome::Failed)?, id.name(), location);
         context.link = Some(link.clone()).filter(|link| !link.is_null());
-        let scope = arguments(body, depth).map_err(|error| (error, &site)).and_then(|given| {
-            let template = self.deployment.templates.get(&json);
-            let scope = template.and_then(|template| {
-                Scope::new(template, context, given, Missing::Refused, self.budget)
-            });
-            scope.map_err(|mut error| match &error.argument {
-                Some(name) => {
-                    error.pointer = Pointer::parse("/properties/parameters").key(name);
-                    (error, &site)
-                }
-                None => (error, &place.site),
-            })
-        });
-        let scope = scope.map_err(|(error, site)| {
-            let fault = self.fault_of(&error, site);
+        self.trace.templates.extend(json.as_object().cloned());
+        let given = arguments(body, depth).map_err(|error| {
+            let fault = self.fault_of(&error, &site);
             self.fail(at, fault)
         })?;
+        let (templates, budget) = (&self.deployment.templates, self.budget);
+        let mut recover = |error| match self.recovers_from(&error) {
+            true => {
+                self.invalid_nested(error, at, &place);
+                Ok(())
+            }
+            false => Err(error),
+        };
+        let scope = templates.get(&json).and_then(|template| {
+            Scope::recovering(template, context, given, Missing::Refused, budget, &mut recover)
+        });
+        let scope = scope.map_err(|error| self.invalid_nested(error, at, &place))?;
         if self.cloud.purpose() == Purpose::Emulation {
             self.trace.operations[at].parameters = scope.parameters().unwrap_or_default();
         }
         self.trace.operations[at].outputs = Some(self.deploy_template(&scope, &place)?);
         Ok(Outcome::Done)
+    }
+
+    /// Blames the caller for a value that it gives, and the template at `place` for the rest.
+    fn invalid_nested(&mut self, mut error: EvalError, at: usize, place: &Place) -> Outcome {
+        let site = match &error.argument {
+            Some(name) => {
+                error.pointer = Pointer::parse("/properties/parameters").key(name);
+                self.trace.operations[at].site.clone()
+            }
+            None => place.site.clone(),
+        };
+        let fault = self.fault_of(&error, &site);
+        self.fail(at, fault)
     }
 
     /// Notes the vaults from which the deployment's parameters are read.
@@ -87,13 +102,14 @@ impl Engine<'_> {
 
     /// The linked template and its place, or why it is left unchecked.
     fn follow(&mut self, link: &Value, site: &Site) -> Result<(Value, Site), String> {
-        let (Some(path), Some(host)) = (link.at("relativePath").as_str(), &self.deployment.linked)
-        else {
+        let text = |key| link.reveal().at(key).reveal().as_text().map(Into::into);
+        let link = text("relativePath").map(Link::RelativePath).or(text("uri").map(Link::Uri));
+        let (Some(link), Some(host)) = (link, &self.deployment.linked) else {
             return Err("the linked template is not fetched".to_owned());
         };
         let from = site.locate().location;
-        let key = (from.file.path().to_owned(), path.to_owned());
-        let template = self.linked.entry(key).or_insert_with(|| host.load(&from, path)).clone()?;
+        let key = (from.file.path().to_owned(), link.clone());
+        let template = self.linked.entry(key).or_insert_with(|| host.load(&from, &link)).clone()?;
         Ok((template.json.into(), Site { map: template.map, pointer: Pointer::root() }))
     }
 }

@@ -7,7 +7,7 @@ use sinew_source::Pointer;
 use super::reads::{Reader, Readings, Refusal};
 use super::{Attempt, Engine, Manner, Modules, Progress, SkippedRead, Turn};
 use crate::plan::{Flaw, Instance};
-use crate::{Fault, FaultKind, OperationKind, Outcome, Site};
+use crate::{Fault, FaultKind, GapCause, OperationKind, Outcome, Site};
 
 const MAX_CYCLE_SHOWN: usize = 6;
 
@@ -21,14 +21,15 @@ impl Engine<'_> {
         let instance = &progress.plan.instances[position];
         let earlier =
             || instance.waits_for.iter().filter_map(|edge| progress.turns[edge.to].as_ref());
-        let is_blocked =
-            is_refused || self.manner == Manner::Deploy && earlier().any(|turn| turn.blocks);
+        let is_blocked = is_refused
+            || matches!(self.manner, Manner::Deploy | Manner::Rehearse)
+                && earlier().any(|turn| turn.blocks);
         let at = self.begin(progress, instance);
         self.trace.operations[at].after = earlier().map(|turn| turn.operation).collect();
         if instance.writes() && instance.is_representative() {
             let count = progress.site(instance).join(&Pointer::parse("/copy/count"));
             let reason = "the loop's count is unknown, so one member stands for all of them";
-            self.leave_unchecked(count, reason.into());
+            self.leave_unchecked(count, GapCause::UnknownValue, reason.into());
         }
         self.trace.operations[at].outcome = match &instance.flaw {
             _ if instance.is_skipped => Outcome::Skipped,
@@ -108,13 +109,14 @@ impl Engine<'_> {
     ) -> Attempt<Outcome> {
         let (declaration, identity) = (instance.declaration, &instance.identity);
         let Some(id) = &identity.id else {
-            let reason = match &declaration.extension {
-                Some(extension) => {
-                    format!("the extension '{extension}' deploys it, not Azure Resource Manager")
-                }
-                None => "its type is unknown".to_owned(),
+            let (cause, reason) = match &declaration.extension {
+                Some(name) => (
+                    GapCause::Extension,
+                    format!("the extension '{name}' deploys it, not Azure Resource Manager"),
+                ),
+                None => (GapCause::UnknownValue, "its type is unknown".to_owned()),
             };
-            self.leave_unchecked(progress.site(instance), reason);
+            self.leave_unchecked(progress.site(instance), cause, reason);
             return Ok(Outcome::Unchecked);
         };
         let evaluates = matches!(self.manner, Manner::Evaluate(_));

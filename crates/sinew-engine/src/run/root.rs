@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use sinew_arm::template::{Missing, Scope};
 use sinew_arm::{
-    Budget, EvalError, Object, ResourceId, Suppositions, Value, parameters, texts_may_agree,
+    Budget, EvalError, Kind, Object, ResourceId, Suppositions, Unknown, Value, parameters,
+    texts_may_agree,
 };
 use sinew_cloud::{Cloud, Purpose};
 use sinew_source::Pointer;
@@ -19,7 +20,12 @@ pub fn deploy(cloud: &mut Cloud, deployment: &Deployment, run: Run) -> Trace {
     start(cloud, deployment, run, Manner::Deploy, Budget::default())
 }
 
-/// Like [`deploy`], but a failure blocks nothing, so that every nested template is expanded.
+/// Like [`deploy`], but a parameter or variable that is at fault is reported and taken as unknown.
+pub fn rehearse(cloud: &mut Cloud, deployment: &Deployment, run: Run) -> Trace {
+    start(cloud, deployment, run, Manner::Rehearse, Budget::default())
+}
+
+/// Like [`rehearse`], but a failure blocks nothing, so that every nested template is expanded.
 pub fn survey(cloud: &mut Cloud, deployment: &Deployment, run: Run) -> Trace {
     start(cloud, deployment, run, Manner::Survey, Budget::default())
 }
@@ -57,17 +63,29 @@ fn start(
     let site = Site { map: Arc::clone(&deployment.template.map), pointer: Pointer::root() };
     let place = Place { site, parent: None, guards: Guards::default(), depth: 0 };
     if let Err(error) = engine.deploy_root(&place) {
-        let mut fault = engine.fault_of(&error, &place.site);
-        let name = error.argument.unwrap_or_default();
-        let argument =
-            deployment.arguments.iter().rfind(|argument| argument.name.eq_ignore_ascii_case(&name));
-        fault.argument = argument.and_then(|argument| argument.location.clone());
-        engine.report(fault);
+        engine.invalid_root(&error, &place);
     }
     engine.trace
 }
 
 impl Engine<'_> {
+    fn invalid_root(&mut self, error: &EvalError, place: &Place) {
+        let mut fault = self.fault_of(error, &place.site);
+        let name = error.argument.as_deref().unwrap_or_default();
+        let mut arguments = self.deployment.arguments.iter();
+        let argument = arguments.rfind(|argument| argument.name.eq_ignore_ascii_case(name));
+        fault.argument = argument.and_then(|argument| argument.location.clone());
+        self.report(fault);
+    }
+
+    fn recover_root(&mut self, error: EvalError, place: &Place) -> Result<(), EvalError> {
+        if !self.recovers_from(&error) {
+            return Err(error);
+        }
+        self.invalid_root(&error, place);
+        Ok(())
+    }
+
     fn deploy_root(&mut self, place: &Place) -> Result<(), EvalError> {
         let deployment = self.deployment;
         let template = deployment.templates.get(&deployment.template.json.clone().into())?;
@@ -75,8 +93,16 @@ impl Engine<'_> {
         let mut given = Object::new();
         for argument in &deployment.arguments {
             let value = match argument.value.reveal().as_str().filter(|_| argument.is_text) {
-                Some(text) => parameters::from_text(&template, &argument.name, text)?
-                    .secret_if(argument.value.is_secret()),
+                Some(text) => match parameters::from_text(&template, &argument.name, text) {
+                    Ok(value) => value.secret_if(argument.value.is_secret()),
+                    Err(error) => {
+                        self.recover_root(error, place)?;
+                        if !deployment.template.declares(&argument.name) {
+                            continue;
+                        }
+                        Unknown::new(Kind::Any, &argument.name, "parameter").into()
+                    }
+                },
                 None => argument.value.clone(),
             };
             given.insert(argument.name.clone(), value);
@@ -90,7 +116,9 @@ impl Engine<'_> {
             &deployment.name,
             Value::text(deployment.location.clone()),
         );
-        let scope = Scope::new(template, context, given, missing, self.budget)?;
+        let budget = self.budget;
+        let mut recover = |error| self.recover_root(error, place);
+        let scope = Scope::recovering(template, context, given, missing, budget, &mut recover)?;
         self.trace.parameters = scope.parameters()?;
         let Ok(outputs) = self.deploy_template(&scope, place) else { return Ok(()) };
         self.trace.outputs = outputs;
@@ -109,7 +137,8 @@ impl Engine<'_> {
         if !self.trace.unchecked.is_empty() {
             let reason =
                 "what Complete mode deletes is not known, since some of what it lists is unchecked";
-            return self.leave_unchecked(site, reason.into());
+            let cause = self.trace.unchecked[0].cause;
+            return self.leave_unchecked(site, cause, reason.into());
         }
         let is_listed = |operation: &&Operation| {
             operation.kind == OperationKind::Write && operation.outcome != Outcome::Skipped

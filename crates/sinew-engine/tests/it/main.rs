@@ -33,7 +33,7 @@ fn deployment(text: &str) -> Deployment {
         resource_group: "g".into(),
         location: "eastus".into(),
         mode: Mode::Incremental,
-        is_location_assumed: false,
+        assumed: Default::default(),
         environment: Default::default(),
         linked: None,
         templates: Arc::default(),

@@ -49,10 +49,3 @@ impl Declaration {
         Some(found)
     }
 }
-
-pub(crate) fn descend<'v>(root: &'v mut Value, pointer: &Pointer) -> Option<&'v mut Value> {
-    pointer.steps().try_fold(root, |value, step| match value {
-        Value::Array(items) => items.make_mut().get_mut(step.parse::<usize>().ok()?),
-        _ => value.as_object_mut()?.get_mut(&step),
-    })
-}

@@ -8,7 +8,7 @@ use sinew_arm::expr::{MAX_EXPRESSION_CHARS, Text};
 use sinew_arm::{Expr, Object, Value, object};
 use sinew_source::Pointer;
 
-use super::declaration::{Declaration, descend};
+use super::declaration::Declaration;
 use super::{Reason, copy_loop, escaped, member, write_in};
 use crate::losses::Loss;
 use crate::secrets::holds_secret;
@@ -44,7 +44,7 @@ pub(super) fn add(
 ) -> Result<()> {
     let unreachable = || "its declaration has an unexpected form".to_owned();
     let variable = |root| {
-        let variables = member(descend(root, &declaration.template)?, "variables")?;
+        let variables = member(Value::pointed_at_mut(root, &declaration.template)?, "variables")?;
         member(variables, VARIABLE).map(std::mem::take)
     };
     let known = variable(root).ok_or_else(unreachable)?;
@@ -53,7 +53,7 @@ pub(super) fn add(
     for name in &declaration.names {
         key.extend([text("/"), rewriter.expression(name)?]);
     }
-    let json = descend(root, at).ok_or_else(unreachable)?;
+    let json = root.pointed_at_mut(at).ok_or_else(unreachable)?;
     for ((edit, path), table) in tables(losses)? {
         let kept = call!(
             "tryGet",
@@ -63,7 +63,7 @@ pub(super) fn add(
         rewriter.edit(json, &Vec::from_iter(path.steps().map(String::from)), edit, &kept)?;
     }
     let variables =
-        descend(root, &declaration.template.key("variables")).and_then(Value::as_object_mut);
+        root.pointed_at_mut(&declaration.template.key("variables")).and_then(Value::as_object_mut);
     variables.ok_or_else(unreachable)?.insert(VARIABLE, rewriter.constants);
     Ok(())
 }
@@ -146,7 +146,7 @@ impl Rewriter {
     fn edit(&mut self, json: &mut Value, path: &[String], edit: Edit, kept: &Expr) -> Result<()> {
         if let [list] = path
             && let Some(index) = copy_loop(json, list)
-            && let Some(copy) = descend(json, &Pointer::root().key("copy").index(index))
+            && let Some(copy) = json.pointed_at_mut(&Pointer::root().key("copy").index(index))
         {
             return self.edit_loop(copy, list, edit, kept);
         }

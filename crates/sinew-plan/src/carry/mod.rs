@@ -16,7 +16,7 @@ use sinew_source::Pointer;
 use crate::live::Live;
 use crate::losses::{self, Loss};
 use declaration::Declaration;
-pub(crate) use declaration::descend;
+
 pub(crate) use value::{clash, obstacle, writable};
 
 /// Completes "it cannot be kept, because …".
@@ -67,7 +67,7 @@ fn edit(template: &mut Value, pointer: &Pointer, losses: &[&Loss]) -> Result<(),
             "it has text in brackets, which a template of outer scope would evaluate".into()
         );
     }
-    let json = descend(template, pointer).ok_or_else(unreachable)?;
+    let json = template.pointed_at_mut(pointer).ok_or_else(unreachable)?;
     let mut others = losses.to_vec();
     others.retain(|loss| {
         declaration.is_looped || write_in(json, &loss.place, escaped(&loss.missing)).is_none()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sinew_arm::{Object, ResourceId};
-use sinew_check::{Finding, Remedy};
+use sinew_check::{Finding, PLACEHOLDER_VALUE, Remedy};
 use sinew_compiler::Compilation;
 use sinew_engine::{OperationKind, Outcome};
 use sinew_source::Severity;
@@ -13,6 +13,7 @@ use sinew_workspace::{LoadedStack, Settings};
 
 use super::variations::{self, Variation};
 use crate::Draft;
+use crate::plan::Purpose;
 
 /// How many variations of the parameters are rehearsed. A rehearsal costs far more than a
 /// comparison, which tries them all.
@@ -35,7 +36,7 @@ pub(crate) enum Values {
 }
 
 pub(crate) struct Trial {
-    /// Errors and warnings.
+    /// Errors and warnings, and the notes that stand in for them.
     pub findings: Vec<Finding>,
     pub sources: Vec<Arc<Compilation>>,
     /// How many deployments compiled.
@@ -64,8 +65,10 @@ impl Topic {
 }
 
 impl Case<'_> {
-    pub(crate) fn reaches(&self, path: &Path) -> bool {
+    /// A linked template is no part of what a build emits, so only its source can be repaired.
+    pub(crate) fn reaches(&self, path: &Path, purpose: Purpose) -> bool {
         self.stack.sources.iter().any(|source| source.inputs().contains(&path))
+            || purpose == Purpose::Source && self.stack.linked_files().contains(path)
     }
 
     pub(crate) fn run(&self, draft: &Draft, settings: &Settings) -> Trial {
@@ -82,7 +85,8 @@ impl Case<'_> {
             }
         }
         let mut report = stack.rehearse(settings).report;
-        report.findings.retain(|finding| finding.severity > Severity::Note);
+        // A rewrite that cannot take a blank has done harm, although a check would excuse it.
+        report.findings.retain(|it| it.severity > Severity::Note || *it.rule == PLACEHOLDER_VALUE);
         let mut attempted = FxHashSet::default();
         for attempt in &report.attempts {
             for sent in attempt

@@ -1,11 +1,10 @@
 //! Whether Terraform registers a namespace before something needs it.
 
-use rustc_hash::FxHashSet;
 use sinew_arm::has_holes;
 use sinew_check::ProviderNeed;
 
 use crate::Configuration;
-use crate::configuration::{AZAPI_RESOURCE, Declared, REGISTRATION};
+use crate::configuration::{AZAPI_RESOURCE, Declared};
 use crate::provider::{Registers, SKIP, same_subscription};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -72,13 +71,7 @@ impl Doubt {
 }
 
 impl Configuration {
-    /// `before` is what `user` waits for.
-    pub(super) fn verdict<'a>(
-        &'a self,
-        user: &Declared,
-        before: &FxHashSet<&str>,
-        need: &ProviderNeed,
-    ) -> Verdict<'a> {
+    pub(super) fn verdict<'a>(&'a self, user: &Declared, need: &ProviderNeed) -> Verdict<'a> {
         if user.kind == AZAPI_RESOURCE && need.hidden.is_none() {
             let provider = user.provider.map(|index| &self.providers[index]);
             match provider.map(|provider| (provider, provider.skips_registration())) {
@@ -89,7 +82,9 @@ impl Configuration {
         }
         let providers = self.azurerm().map(|it| (it, self.provider_verdict(it, need)));
         let resources =
-            self.of_kind(REGISTRATION).map(|it| (it, resource_verdict(it, before, need)));
+            self.registrations.iter().map(|at| &self.resources[*at]).map(|it| {
+                (it, resource_verdict(it, self.graph.waits_for(&user.node, &it.node), need))
+            });
         let verdicts = providers.chain(resources).filter_map(|(declared, verdict)| {
             match (self.is_for(declared, need), verdict?) {
                 (Some(true), verdict) => Some(verdict),
@@ -105,7 +100,7 @@ impl Configuration {
             Verdict::Unordered(_) => 2,
             Verdict::NotRegistered(_) => 3,
         });
-        best.unwrap_or_else(|| Verdict::NotRegistered(self.blind_spot(user, before)))
+        best.unwrap_or_else(|| Verdict::NotRegistered(self.blind_spot(user)))
     }
 
     pub(super) fn azurerm(&self) -> impl Iterator<Item = &Declared> {
@@ -134,8 +129,8 @@ impl Configuration {
         Some(Verdict::NotRegistered(Some(doubt)))
     }
 
-    fn blind_spot(&self, user: &Declared, before: &FxHashSet<&str>) -> Option<Doubt> {
-        if self.has_unread_parts || self.graph.any_is_opaque(before) {
+    fn blind_spot(&self, user: &Declared) -> Option<Doubt> {
+        if self.has_unread_parts || self.graph.waits_for_opaque(&user.node) {
             return Some(Doubt::Unread);
         }
         user.provider.is_none().then_some(Doubt::NoProvider)
@@ -144,11 +139,11 @@ impl Configuration {
 
 fn resource_verdict<'a>(
     registration: &'a Declared,
-    before: &FxHashSet<&str>,
+    is_awaited: bool,
     need: &ProviderNeed,
 ) -> Option<Verdict<'a>> {
     let name = registration.text("name")?;
-    match (name.eq_ignore_ascii_case(&need.namespace), before.contains(&*registration.node)) {
+    match (name.eq_ignore_ascii_case(&need.namespace), is_awaited) {
         (true, true) => Some(Verdict::Registered(registration)),
         (true, false) => Some(Verdict::Unordered(registration)),
         (false, _) => has_holes(&name).then_some(Verdict::Unknown(registration, "name")),

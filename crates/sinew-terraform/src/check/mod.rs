@@ -9,7 +9,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use sinew_arm::{Object, ResourceId, Value};
-use sinew_check::{Finding, ProviderNeed, ProviderSurvey, Rehearsal, Report, Rule};
+use sinew_check::{
+    CHILD_DELETED, Finding, PROPERTY_RESET, ProviderNeed, ProviderSurvey, Rehearsal, Report, Rule,
+};
 use sinew_cloud::{Cloud, Purpose, Registrations};
 use sinew_engine::Deployment;
 use sinew_source::{Edit, Label, Location, Mapped, Severity, SourceFile};
@@ -50,6 +52,10 @@ impl Configuration {
         {
             rehearse_alone(deployment, report);
         }
+        if !self.always_changes {
+            let is_resent = |it: &&mut Finding| it.run == Some(2) && is_own(it);
+            report.findings.iter_mut().filter(is_resent).for_each(await_a_change);
+        }
         let mut survey = ProviderSurvey::default();
         let uses = self.uses(&mut survey);
         report.findings.extend(self.faults.iter().cloned());
@@ -77,10 +83,9 @@ impl Configuration {
         let direct = self.of_kind(AZAPI_RESOURCE).map(|it| (it, self.survey_azapi(it)));
         let mut uses = Vec::new();
         for (user, mut survey) in templates.chain(direct) {
-            let before = self.graph.before(&user.node);
             uses.extend(survey.needs.drain(..).map(|mut need| {
                 need.is_certain &= user.is_certain;
-                Use { user, verdict: self.verdict(user, &before, &need), need }
+                Use { user, verdict: self.verdict(user, &need), need }
             }));
             rest.extend(survey);
         }
@@ -116,10 +121,23 @@ fn rehearse_alone(deployment: &Deployment, report: &mut Report) {
     let cloud = Cloud::new(Purpose::Rehearsal, &deployment.tenant);
     let deployments = vec![deployment.clone()];
     let mut alone = sinew_check::rehearse(Rehearsal { cloud, before: Vec::new(), deployments });
-    alone.findings.iter_mut().for_each(|it| it.severity = it.severity.min(Severity::Warning));
+    for finding in &mut alone.findings {
+        (finding.severity, finding.deployment) = (finding.severity.min(Severity::Warning), None);
+    }
+    alone.unchecked.iter_mut().for_each(|gap| gap.deployment = None);
     report.findings.extend(alone.findings);
     report.unchecked.extend(alone.unchecked);
     report.resources.extend(alone.resources);
+}
+
+/// A second apply with no change sends no deployment, so a fault of the second run waits for the
+/// next change. Only a loss is then worth a warning.
+fn await_a_change(finding: &mut Finding) {
+    let is_loss = [&CHILD_DELETED, &PROPERTY_RESET].contains(&finding.rule);
+    finding.severity =
+        finding.severity.min(if is_loss { Severity::Warning } else { Severity::Note });
+    let answer = finding.answer.take().map(|it| format!(", and then {it}")).unwrap_or_default();
+    finding.answer = Some(format!("Terraform sends it again only once it changes{answer}"));
 }
 
 /// An error if it is certain, and otherwise a warning.

@@ -23,9 +23,13 @@ pub(super) fn check(
 ) -> Vec<Finding> {
     let mut creators: FxHashMap<&ResourceId, (&Declared, &Operation)> = FxHashMap::default();
     let (mut findings, mut reported) = (Vec::new(), FxHashSet::default());
+    let makers: FxHashMap<_, _> = configuration
+        .made()
+        .map(|(maker, it)| (Arc::as_ptr(&it.template.map).addr(), maker))
+        .collect();
     for attempt in attempts.iter().filter(|attempt| attempt.run == 1) {
-        let Some(user) = configuration.maker_of(attempt) else { continue };
-        let before = configuration.graph.before(&user.node);
+        let map = attempt.trace.operations.first().map(|it| Arc::as_ptr(&it.site.map).addr());
+        let Some(&user) = map.and_then(|map| makers.get(&map)) else { continue };
         for operation in &attempt.trace.operations {
             let reads = operation.reads.iter().filter(|read| !read.in_doubt).map(|read| &read.need);
             let needs = operation.effects.needs.iter().chain(reads);
@@ -33,7 +37,9 @@ pub(super) fn check(
                 let Some(&(first, creator)) = creators.get(&need.id.top_level()) else {
                     continue;
                 };
-                if before.contains(&*first.node) || !reported.insert((&user.node, &first.node)) {
+                if configuration.graph.waits_for(&user.node, &first.node)
+                    || !reported.insert((&user.node, &first.node))
+                {
                     continue;
                 }
                 let message =
@@ -54,13 +60,4 @@ pub(super) fn check(
         }
     }
     findings
-}
-
-impl Configuration {
-    fn maker_of(&self, attempt: &Attempt) -> Option<&Declared> {
-        let map = &attempt.trace.operations.first()?.site.map;
-        let (index, _) =
-            self.deployments.iter().find(|(_, it)| Arc::ptr_eq(&it.template.map, map))?;
-        Some(&self.resources[*index])
-    }
 }

@@ -108,7 +108,7 @@ impl Checker<'_> {
         let is_certain = is_certain
             && need.surely_fails()
             && first.is_certain
-            && !graph.any_is_opaque(&graph.before(&user.node));
+            && !graph.waits_for_opaque(&user.node);
         let message = format!("{} can start before {} is registered", user.address, need.namespace);
         let mut finding = finding(MISSING_DEPENDENCY, is_certain, user.place(""), message);
         finding.related =

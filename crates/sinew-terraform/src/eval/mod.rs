@@ -48,6 +48,8 @@ pub(crate) struct Evaluator<'a> {
     /// What has been worked out, by instance and name; `None` while it is in progress.
     memo: FxHashMap<(usize, String), Option<Term>>,
     pub gaps: Vec<Unchecked>,
+    /// Whether a function was called that gives another result in each apply.
+    pub used_entropy: bool,
     /// Whether `try` or `can` is waiting to catch an error.
     is_trying: bool,
     depth: usize,
@@ -123,6 +125,7 @@ impl<'a> Evaluator<'a> {
             instances: vec![Rc::new(Instance::root(root))],
             memo: FxHashMap::default(),
             gaps: Vec::new(),
+            used_entropy: false,
             is_trying: false,
             depth: 0,
             steps: 0,

@@ -1,10 +1,12 @@
 //! A compiler's errors as findings.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use sinew_check::Finding;
-use sinew_source::{Diagnostic, Location, normalize_path};
+use sinew_check::{Finding, GapCause, Unchecked};
+use sinew_source::{Diagnostic, Location, Mapped, ReadError, SourceFile, Span, normalize_path};
+
+pub(super) const PAST_LIMIT: &str = "limit-exceeded";
 
 /// What the compiler reports where a module, an import or a `using` names a file with errors.
 const NAMES_BROKEN_FILE: [&str; 2] = ["BCP104", "BCP188"];
@@ -43,4 +45,23 @@ fn broken_file(error: &Diagnostic) -> Option<PathBuf> {
     let Diagnostic { code, location, .. } = error;
     let path = || location.file.path().with_file_name(location.text().trim_matches('\''));
     NAMES_BROKEN_FILE.contains(&code.as_str()).then(|| normalize_path(&path()))
+}
+
+pub(super) fn invalid(location: Location, message: String) -> Box<Diagnostic> {
+    Box::new(Diagnostic::error("invalid-template", location, message))
+}
+
+/// An error at the start of a file that could not be read.
+pub fn unreadable(path: &Path, error: &ReadError) -> Box<Diagnostic> {
+    invalid(start_of(path), format!("cannot read this file: {error}"))
+}
+
+/// The gap that a file leaves if errors keep it from being loaded.
+pub(super) fn stopped(path: &Path) -> Unchecked {
+    let reason = "not rehearsed, because of errors in it or in its parameters";
+    Unchecked::new(GapCause::Errors, Mapped::at(start_of(path)), reason)
+}
+
+pub(super) fn start_of(path: &Path) -> Location {
+    SourceFile::new(path, "").at(Span::default())
 }

@@ -1,23 +1,22 @@
 //! Turning stacks of files into what a rehearsal takes.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use sinew_arm::Object;
-use sinew_arm::json::{self, JsonMap};
-use sinew_check::{Finding, Unchecked};
-use sinew_compiler::Compilation;
-use sinew_engine::{Argument, LinkedTemplates, Template};
-use sinew_source::{Diagnostic, Files, Location, ReadError, SourceFile, Span, normalize_path};
-use sinew_state::State;
-use sinew_terraform::{Configuration, Target};
+use rayon::prelude::*;
+use sinew_check::{Finding, GapCause, Unchecked};
+use sinew_compiler::{Compilation, Lack};
+use sinew_engine::{Assumed, Template};
+use sinew_source::{Diagnostic, Location, Mapped, ReadError};
+use sinew_terraform::Target;
 
-use super::faults;
-use super::parameters::{self, invalid};
-use super::terraform::{self, is_terraform, is_variable_file};
-use crate::isolation::{Bug, isolated};
-use crate::{Deployment, Disk, FileKind, Mode, ParameterSource, Scope, Stack, Workspace};
+use super::faults::{self, start_of, unreadable};
+use super::stack::{Entry, LoadedStack, Recipe};
+use super::terraform::{self, is_terraform};
+use crate::isolation::isolated;
+use crate::links::Links;
+use crate::{Deployment, FileKind, Mode, ParameterSource, Scope, Stack, Workspace};
 
 const DEFAULT_GROUP: &str = "rg";
 const DEFAULT_LOCATION: &str = "eastus";
@@ -25,41 +24,10 @@ pub const DEFAULT_SUBSCRIPTION: &str = "00000000-0000-0000-0000-000000000001";
 const DEFAULT_TENANT: &str = "00000000-0000-0000-0000-000000000002";
 const DEFAULT_MANAGEMENT_GROUP: &str = "mg";
 
-/// The deployments of a stack that could be loaded, and what kept the others from it.
-#[derive(Default)]
-pub struct LoadedStack {
-    pub before: Vec<sinew_engine::Deployment>,
-    pub deployments: Vec<sinew_engine::Deployment>,
-    pub registered: Option<Vec<String>>,
-    pub faults: Vec<Finding>,
-    pub unchecked: Vec<Unchecked>,
-    /// Its templates and `.bicepparam` files.
-    pub sources: Vec<Arc<Compilation>>,
-    /// Those of `deployments` that Terraform makes come from these.
-    pub configurations: Vec<Configuration>,
-    /// All that was read for them.
-    pub terraform_files: Vec<PathBuf>,
-    /// The file that it starts with.
-    pub entry: PathBuf,
-    /// What parameter files last said of each name, as they said it: a `value` or a `reference`.
-    pub given: Object,
-    recipe: Recipe,
-}
-
-/// What a stack was loaded from.
-#[derive(Clone, Default)]
-struct Recipe {
-    stack: Stack,
-    shared: Arc<[ParameterSource]>,
-    declared: Arc<HashSet<String>>,
-}
-
-struct Loader<'a> {
-    workspace: &'a Workspace,
-    shared: &'a [ParameterSource],
-    /// The parameters of every template that is being loaded, in lower case.
-    declared: &'a HashSet<String>,
-    stack: LoadedStack,
+pub(super) struct Loader<'a> {
+    pub workspace: &'a Workspace,
+    pub recipe: &'a Recipe,
+    pub stack: LoadedStack,
 }
 
 impl Workspace {
@@ -70,8 +38,8 @@ impl Workspace {
             stacks.iter().flat_map(|stack| stack.before.iter().chain(&stack.deployments));
         let mut declared = HashSet::new();
         for Deployment { path, .. } in deployments.filter(|_| !shared.is_empty()) {
-            if is_terraform(path) {
-                let variables = sinew_terraform::variables(&Disk, path);
+            if is_terraform(self.files(), path) {
+                let variables = sinew_terraform::variables(self.files(), path);
                 declared.extend(variables.iter().map(|name| name.to_lowercase()));
                 continue;
             }
@@ -87,214 +55,205 @@ impl Workspace {
             stack: stack.clone(),
             shared: Arc::clone(&shared),
             declared: declared.clone(),
+            links: Default::default(),
         };
-        stacks.iter().map(|stack| recipe(stack).load(self)).collect()
-    }
-}
-
-impl LoadedStack {
-    pub(super) fn state(&self) -> &State {
-        &self.recipe.stack.state
-    }
-
-    /// A stack with nothing to rehearse, and one error.
-    pub fn stopped_by(bug: &Bug, entry: PathBuf) -> Self {
-        let error = invalid(start_of(&entry), format!("cannot check this file: {bug}"));
-        Self { faults: vec![Finding::from_diagnostic(&error, false)], entry, ..Self::default() }
-    }
-
-    /// The same stack, from the files as another snapshot has them.
-    pub fn reload(&self, workspace: &Workspace) -> Self {
-        self.recipe.clone().load(workspace)
-    }
-
-    /// The template of each deployment that has one, whether or not it compiles.
-    pub fn templates(&self, workspace: &Workspace) -> Vec<PathBuf> {
-        let is_source = |path: &&PathBuf| self.sources.iter().any(|it| it.file().path() == *path);
-        let entries = self.recipe.stack.deployments.iter().map(|it| &it.path).filter(is_source);
-        let entries = entries.filter_map(|path| workspace.compile(path).ok());
-        entries.map(|entry| entry.using().unwrap_or(&entry).file().path().into()).collect()
+        stacks.par_iter().map(|stack| recipe(stack).load(self)).collect()
     }
 }
 
 impl Recipe {
-    fn load(self, workspace: &Workspace) -> LoadedStack {
-        let (shared, declared, stack) = (&*self.shared, &*self.declared, LoadedStack::default());
-        let loaded = isolated(|| Loader { workspace, shared, declared, stack }.load(&self.stack))
-            .unwrap_or_else(|bug| LoadedStack::stopped_by(&bug, entry_of(&self.stack)));
-        LoadedStack { recipe: self, ..loaded }
+    pub(super) fn load(self, workspace: &Workspace) -> LoadedStack {
+        let loader = Loader { workspace, recipe: &self, stack: LoadedStack::default() };
+        match isolated(|| loader.load()) {
+            Ok(loaded) => LoadedStack { recipe: self, ..loaded },
+            Err(bug) => self.stopped_by(&bug),
+        }
     }
 }
 
 impl Loader<'_> {
-    fn load(mut self, stack: &Stack) -> LoadedStack {
-        let mut before = self.deployments(&stack.before);
+    fn load(mut self) -> LoadedStack {
+        let stack = &self.recipe.stack;
+        self.load_all(&stack.before);
+        let mut before = std::mem::take(&mut self.stack.deployments);
         self.stack.configurations.clear();
-        let mut deployments = self.deployments(&stack.deployments);
+        self.stack.entries.clear();
+        self.load_all(&stack.deployments);
         let mut names = HashSet::new();
-        for (index, deployment) in deployments.iter_mut().enumerate() {
+        for (index, deployment) in self.stack.deployments.iter_mut().enumerate() {
             if !names.insert(deployment.name.clone()) {
                 deployment.name = format!("{}-{}", deployment.name, index + 1).into();
             }
         }
         // An older version of a deployment is that deployment, whatever its file was called.
-        for (old, new) in before.iter_mut().zip(&deployments) {
+        for (old, new) in before.iter_mut().zip(&self.stack.deployments) {
             old.name = new.name.clone();
         }
-        let entry = entry_of(stack);
-        LoadedStack {
-            before,
-            deployments,
-            registered: stack.registered.clone(),
-            entry,
-            ..self.stack
-        }
+        LoadedStack { before, registered: stack.registered.clone(), ..self.stack }
     }
 
-    fn deployments(&mut self, wanted: &[Deployment]) -> Vec<sinew_engine::Deployment> {
-        let mut loaded = Vec::new();
-        for deployment in wanted {
-            let faults = self.stack.faults.len();
-            let made = match is_terraform(&deployment.path) {
-                true => self.configuration(deployment),
-                false => self.deployment(deployment).map(|deployment| vec![deployment]),
+    fn load_all(&mut self, wanted: &[Deployment]) {
+        for (position, deployment) in wanted.iter().enumerate() {
+            let (faults, gaps) = (self.stack.faults.len(), self.stack.unchecked.len());
+            let mut entry = self.entry(deployment);
+            let made = match is_terraform(self.workspace.files(), &deployment.path) {
+                true => self.configuration(deployment, &mut entry),
+                false => self.deployment(deployment, &mut entry).map(|it| vec![it]),
             };
-            let reason = match made {
-                Some(made) => {
-                    loaded.extend(made);
-                    continue;
+            match made {
+                Some(made) => self.stack.deployments.extend(made),
+                None if self.stack.faults.len() > faults => {
+                    self.stack.unchecked.push(faults::stopped(&deployment.path))
                 }
-                None if self.stack.faults.len() == faults => "its `using` leads to no template",
-                None => "of errors in it or in its parameters",
-            };
-            self.skip(start_of(&deployment.path), &format!("not rehearsed, because {reason}"));
+                None if self.stack.unchecked.len() > gaps => {}
+                None => {
+                    let reason = "not rehearsed, because its `using` leads to no template";
+                    self.skip(GapCause::Unpaired, start_of(&deployment.path), reason);
+                }
+            }
+            entry.made.end = self.stack.deployments.len();
+            self.stack.entries.push(entry);
+            self.stack.faults[faults..].iter_mut().for_each(|it| it.deployment = Some(position));
+            self.stack.unchecked[gaps..].iter_mut().for_each(|it| it.deployment = Some(position));
         }
-        loaded
     }
 
-    fn configuration(&mut self, wanted: &Deployment) -> Option<Vec<sinew_engine::Deployment>> {
+    fn entry(&self, Deployment { path, parameters, is_idle_module, .. }: &Deployment) -> Entry {
+        let own = Some(path).filter(|it| FileKind::of(it) == Some(FileKind::BicepParameters));
+        let given = parameters.iter().chain(&*self.recipe.shared).filter_map(ParameterSource::file);
+        let first = self.stack.deployments.len();
+        Entry {
+            path: path.clone(),
+            template: path.clone(),
+            parameter_files: own.into_iter().chain(given).cloned().collect(),
+            is_idle_module: *is_idle_module,
+            made: first..first,
+            configuration: None,
+        }
+    }
+
+    fn configuration(
+        &mut self,
+        wanted: &Deployment,
+        entry: &mut Entry,
+    ) -> Option<Vec<sinew_engine::Deployment>> {
+        let (files, Recipe { shared, declared, .. }) = (self.workspace.files(), self.recipe);
         let is_for_it = |source: &&ParameterSource| match source {
             ParameterSource::Assignment { name, .. } => {
-                sinew_terraform::variables(&Disk, &wanted.path).contains(name)
-                    || !self.declared.contains(&name.to_lowercase())
+                sinew_terraform::variables(files, &wanted.path).contains(name)
+                    || !declared.contains(&name.to_lowercase())
             }
             _ => true,
         };
-        let sources = wanted.parameters.iter().chain(self.shared.iter().filter(is_for_it));
+        let sources = wanted.parameters.iter().chain(shared.iter().filter(is_for_it));
         let inputs = terraform::inputs(sources, target(&wanted.scope));
-        let (configuration, files) = terraform::read(&wanted.path, &inputs);
-        self.stack.terraform_files.extend(files);
-        let configuration = self.accept(configuration)?;
+        let (configuration, read) = terraform::read(files, &wanted.path, &inputs);
+        self.stack.terraform_files.extend(read);
+        let configuration = configuration.map_err(|error| self.fail(&error)).ok()?;
         let deployments = configuration.deployments().cloned().collect();
+        entry.configuration = Some(self.stack.configurations.len());
         self.stack.configurations.push(configuration);
         Some(deployments)
     }
 
-    fn deployment(&mut self, deployment: &Deployment) -> Option<sinew_engine::Deployment> {
-        let entry = self.compile(&deployment.path)?;
-        let file = entry.using().unwrap_or(&entry);
-        let json = file.template()?.clone();
-        let assigned = parameters::from_bicep(&entry, &mut self.stack.given);
-        let mut arguments = self.accept(assigned)?;
-        for source in &deployment.parameters {
-            arguments.extend(self.arguments(source)?);
-        }
-        let takes = |name: &str| json.get("parameters").is_some_and(|all| all.get(name).is_some());
-        for source in self.shared {
-            let offered = self.arguments(source)?.into_iter();
-            arguments.extend(offered.filter(|it| {
-                takes(&it.name) || !self.declared.contains(&str::to_lowercase(&it.name))
-            }));
-        }
+    fn deployment(
+        &mut self,
+        wanted: &Deployment,
+        entry: &mut Entry,
+    ) -> Option<sinew_engine::Deployment> {
+        let (given, errors) = self.compile(&wanted.path)?;
+        let file = given.using().unwrap_or(&given);
+        entry.template = file.file().path().to_owned();
+        let Some(json) = file.template().cloned() else {
+            self.report(&given, &errors);
+            return None;
+        };
+        let template = Template { json, map: file.source_map() };
+        let own = self.assigned(&given, errors, &template)?;
+        let arguments = self.all_arguments(own, wanted, &entry.template, &template)?;
         let Target { tenant, management_group, subscription, resource_group, location } =
-            target(&deployment.scope);
+            target(&wanted.scope);
+        let links = Links {
+            compiler: self.workspace.compiler.clone(),
+            entry: entry.template.clone(),
+            visited: self.recipe.links.clone(),
+        };
         Some(sinew_engine::Deployment {
-            name: file
-                .file()
-                .path()
-                .file_stem()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .as_ref()
-                .into(),
-            template: Template { json, map: file.source_map() },
+            name: entry.template.file_stem().unwrap_or_default().to_string_lossy().as_ref().into(),
+            template,
             arguments,
             tenant,
             management_group,
             subscription,
             resource_group,
             location,
-            is_location_assumed: deployment.scope.location.is_none(),
+            assumed: Assumed {
+                location: wanted.scope.location.is_none(),
+                files: true,
+                defaults: wanted.is_idle_module,
+            },
             environment: Default::default(),
-            mode: match deployment.mode {
+            mode: match wanted.mode {
                 Some(Mode::Complete) => sinew_engine::Mode::Complete,
                 Some(Mode::Incremental) | None => sinew_engine::Mode::Incremental,
             },
-            linked: Some(Arc::new(Disk)),
+            linked: Some(Arc::new(links)),
             templates: self.workspace.templates.clone(),
         })
     }
 
-    fn arguments(&mut self, source: &ParameterSource) -> Option<Vec<Argument>> {
-        let file = match source {
-            ParameterSource::Assignment { name, value } => {
-                return Some(vec![parameters::assigned(name, value)]);
-            }
-            ParameterSource::File(path) if is_variable_file(path) => return Some(Vec::new()),
-            ParameterSource::File(path)
-                if FileKind::of(path) == Some(FileKind::BicepParameters) =>
-            {
-                let file = self.compile(path)?;
-                let assigned = parameters::from_bicep(&file, &mut self.stack.given);
-                return self.accept(assigned);
-            }
-            ParameterSource::File(path) => {
-                self.accept(Disk.source(path).map_err(|error| unreadable(path, &error)))?
-            }
-            ParameterSource::Json(text) => SourceFile::new("--parameters", text),
-        };
-        let listed = parameters::from_json(&file, &mut self.stack.given);
-        self.accept(listed)
-    }
-
-    fn compile(&mut self, path: &Path) -> Option<Arc<Compilation>> {
+    /// With its errors, which are for the caller to report.
+    pub(super) fn compile(&mut self, path: &Path) -> Option<(Arc<Compilation>, Vec<Diagnostic>)> {
         let file =
-            self.accept(self.workspace.compile(path).map_err(|error| unreadable(path, &error)))?;
+            self.workspace.compile(path).map_err(|error| self.cannot_read(path, &error)).ok()?;
         self.stack.sources.push(file.clone());
         for missing in file.unavailable() {
-            self.skip(missing.location.clone(), &missing.reason);
+            let cause = match missing.lack {
+                Lack::Module => GapCause::MissingModule,
+                Lack::Extension => GapCause::Extension,
+                Lack::EnvironmentVariable => GapCause::EnvironmentVariable,
+            };
+            self.skip(cause, missing.location.clone(), &missing.reason);
         }
         let mut errors = self.workspace.diagnostics(&file);
         errors.retain(Diagnostic::is_error);
-        self.stack.faults.extend(faults::findings(&errors, &file.deployment_cycles()));
-        errors.is_empty().then_some(file)
+        Some((file, errors))
     }
 
-    fn accept<T>(&mut self, result: Result<T, Box<Diagnostic>>) -> Option<T> {
-        result.map_err(|error| self.stack.faults.push(Finding::from_diagnostic(&error, false))).ok()
+    pub(super) fn report(&mut self, file: &Compilation, errors: &[Diagnostic]) {
+        let limits = errors.iter().filter(|it| self.is_gap(it));
+        let limits = Vec::from_iter(limits.map(|it| (&it.location, &it.message)));
+        for finding in faults::findings(errors, &file.deployment_cycles()) {
+            match limits.contains(&(&finding.location, &finding.message)) {
+                true => self.skip(GapCause::Limit, finding.location, &finding.message),
+                false => self.stack.faults.push(finding),
+            }
+        }
     }
 
-    fn skip(&mut self, location: Location, reason: &str) {
-        self.stack.unchecked.push(Unchecked {
-            location,
-            callers: Vec::new(),
-            reason: reason.into(),
-        });
+    pub(super) fn fail(&mut self, error: &Diagnostic) {
+        match self.is_gap(error) {
+            true => self.skip(GapCause::Limit, error.location.clone(), &error.message),
+            false => self.stack.faults.push(Finding::from_diagnostic(error, false)),
+        }
     }
-}
 
-impl LinkedTemplates for Disk {
-    fn load(&self, from: &Location, relative_path: &str) -> Result<Template, String> {
-        let path = normalize_path(&from.file.path().with_file_name(relative_path));
-        let file = self.source(&path).map_err(|error| error.to_string())?;
-        let json = json::read(&file).map_err(|error| error.message)?;
-        let json = json.as_object().ok_or("it is not a template")?.clone();
-        Ok(Template { json, map: Arc::new(JsonMap::new(file)) })
+    pub(super) fn cannot_read(&mut self, path: &Path, cause: &ReadError) {
+        let mut error = unreadable(path, cause);
+        if matches!(cause, ReadError::TooLarge | ReadError::PastLimit(_)) {
+            error.code = faults::PAST_LIMIT.into();
+        }
+        self.fail(&error);
     }
-}
 
-fn entry_of(stack: &Stack) -> PathBuf {
-    stack.deployments.first().map(|first| first.path.clone()).unwrap_or_default()
+    /// One of sinew's own limits says nothing against the template, but keeps it from being built.
+    fn is_gap(&self, error: &Diagnostic) -> bool {
+        error.code == faults::PAST_LIMIT && self.workspace.is_lenient()
+    }
+
+    pub(super) fn skip(&mut self, cause: GapCause, location: Location, reason: &str) {
+        self.stack.unchecked.push(Unchecked::new(cause, Mapped::at(location), reason));
+    }
 }
 
 fn target(scope: &Scope) -> Target {
@@ -306,13 +265,4 @@ fn target(scope: &Scope) -> Target {
         resource_group: or(&scope.resource_group, DEFAULT_GROUP),
         location: or(&scope.location, DEFAULT_LOCATION),
     }
-}
-
-/// An error at the start of a file that could not be read.
-pub fn unreadable(path: &Path, error: &ReadError) -> Box<Diagnostic> {
-    invalid(start_of(path), format!("cannot read this file: {error}"))
-}
-
-fn start_of(path: &Path) -> Location {
-    SourceFile::new(path, "").at(Span::default())
 }

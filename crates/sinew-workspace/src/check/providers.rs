@@ -9,6 +9,7 @@ use sinew_cloud::Registrations;
 use sinew_terraform::Coverage;
 
 use super::{LoadedStack, Reported};
+use crate::isolation::isolated;
 
 #[derive(Default)]
 pub struct Providers {
@@ -44,13 +45,17 @@ pub enum Standing {
 
 impl Providers {
     pub fn of(stacks: &[LoadedStack]) -> Self {
-        let surveys: Vec<_> =
-            stacks.par_iter().map(|stack| stack.isolated(LoadedStack::survey)).collect();
+        let surveys: Vec<_> = stacks
+            .par_iter()
+            .map(|stack| {
+                isolated(|| stack.survey()).unwrap_or_else(|bug| stack.stopped_by(&bug).survey())
+            })
+            .collect();
         let (mut all, mut namespaces) = (Self::default(), BTreeMap::new());
         for (survey, standings) in surveys {
             all.unchecked.extend(survey.unchecked);
             let faults = survey.faults.into_iter();
-            all.faults.extend(faults.map(|finding| Reported { finding, also_from: Vec::new() }));
+            all.faults.extend(faults.map(Reported::from));
             for (need, standing) in survey.needs.into_iter().zip(standings) {
                 let subscription = need.subscription.as_deref().map(str::to_owned);
                 let key =
@@ -98,8 +103,8 @@ impl LoadedStack {
             survey.extend(theirs);
             coverage.extend(covered);
         }
-        for deployment in &self.deployments {
-            if !self.configurations.iter().any(|configuration| configuration.makes(deployment)) {
+        for entry in self.entries.iter().filter(|entry| entry.configuration.is_none()) {
+            for deployment in &self.deployments[entry.made.clone()] {
                 survey.extend(ProviderSurvey::of(deployment));
             }
         }

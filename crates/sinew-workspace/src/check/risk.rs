@@ -39,7 +39,7 @@ fn replaces(parent: &str, child: &str) -> bool {
 }
 
 /// `resources` is a list, or from language version 2.0 an object.
-fn declared_in(holder: &Object) -> impl Iterator<Item = &Value> {
+pub(super) fn declared_in(holder: &Object) -> impl Iterator<Item = &Value> {
     let resources = holder.get("resources");
     let named = resources.and_then(Value::as_object).into_iter().flat_map(Object::values);
     resources.and_then(Value::as_array).into_iter().flatten().chain(named)

@@ -8,12 +8,12 @@ use rayon::prelude::*;
 use sinew_source::{Diagnostic, Files, ReadError};
 use sinew_terraform::{Configuration, Inputs, Target, Variables, is_plan};
 
-use crate::{Deployment, Disk, FileKind, ParameterSource};
+use crate::{Deployment, FileKind, ParameterSource};
 
 /// Whether it is a `.tf` file, or what `terraform show -json` printed.
-pub(super) fn is_terraform(path: &Path) -> bool {
+pub(super) fn is_terraform(files: &dyn Files, path: &Path) -> bool {
     match FileKind::of(path) {
-        Some(FileKind::Json) => Disk.source(path).is_ok_and(|file| is_plan(file.text())),
+        Some(FileKind::Json) => files.source(path).is_ok_and(|file| is_plan(file.text())),
         kind => kind == Some(FileKind::Terraform),
     }
 }
@@ -39,23 +39,28 @@ pub(super) fn inputs<'a>(
 
 /// The configuration, and every file that was read for it.
 pub(super) fn read(
+    files: &dyn Files,
     path: &Path,
     inputs: &Inputs,
 ) -> (Result<Configuration, Box<Diagnostic>>, Vec<PathBuf>) {
-    let recorder = Recorder::default();
+    let recorder = Recorder(Mutex::default(), files);
     (Configuration::read(&recorder, path, inputs), recorder.0.into_inner().unwrap_or_default())
 }
 
-/// Adds each root module among `files` that has to do with Azure, and takes out the templates
+/// Adds each root module among `paths` that has to do with Azure, and takes out the templates
 /// that Terraform fills in, which mean little alone.
-pub(crate) fn add_terraform_entries(files: &[PathBuf], entries: &mut Vec<Deployment>) {
+pub(crate) fn add_terraform_entries(
+    files: &dyn Files,
+    paths: &[PathBuf],
+    entries: &mut Vec<Deployment>,
+) {
     let mut sources = BTreeMap::<&Path, Vec<&PathBuf>>::new();
-    for path in files.iter().filter(|path| FileKind::of(path) == Some(FileKind::Terraform)) {
+    for path in paths.iter().filter(|path| FileKind::of(path) == Some(FileKind::Terraform)) {
         sources.entry(path.parent().unwrap_or(path)).or_default().push(path);
     }
     let surveyed = sources.par_iter().map(|(&folder, paths)| {
         let first = paths[0];
-        let (configuration, mut read) = read(first, &Inputs::default());
+        let (configuration, mut read) = read(files, first, &Inputs::default());
         read.retain(|path| {
             path.parent() != Some(folder) || FileKind::of(path) == Some(FileKind::Json)
         });
@@ -64,7 +69,7 @@ pub(crate) fn add_terraform_entries(files: &[PathBuf], entries: &mut Vec<Deploym
     let (roots, used): (Vec<_>, Vec<_>) = surveyed.unzip();
     let used: HashSet<PathBuf> = used.into_iter().flatten().collect();
     entries.retain(|entry| {
-        !entry.parameters.is_empty() || !is_meant_for_terraform(&entry.path, &sources)
+        !entry.parameters.is_empty() || !is_meant_for_terraform(files, &entry.path, &sources)
     });
     entries.extend(roots.into_iter().flatten().map(Deployment::of));
     entries.retain(|entry| !entry.parameters.is_empty() || !used.contains(&entry.path));
@@ -72,9 +77,13 @@ pub(crate) fn add_terraform_entries(files: &[PathBuf], entries: &mut Vec<Deploym
 
 /// A template under a module that names it, or with an interpolation in it, although nothing
 /// reads it while the variables have their defaults.
-fn is_meant_for_terraform(path: &Path, sources: &BTreeMap<&Path, Vec<&PathBuf>>) -> bool {
+fn is_meant_for_terraform(
+    files: &dyn Files,
+    path: &Path,
+    sources: &BTreeMap<&Path, Vec<&PathBuf>>,
+) -> bool {
     let has =
-        |path: &Path, text: &str| Disk.source(path).is_ok_and(|file| file.text().contains(text));
+        |path: &Path, text: &str| files.source(path).is_ok_and(|file| file.text().contains(text));
     let name = format!("{}\"", path.file_name().unwrap_or_default().display());
     let mut above = path.ancestors().filter_map(|folder| sources.get(folder)).flatten().peekable();
     FileKind::of(path) == Some(FileKind::Json)
@@ -83,18 +92,17 @@ fn is_meant_for_terraform(path: &Path, sources: &BTreeMap<&Path, Vec<&PathBuf>>)
 }
 
 /// Notes each file that is read.
-#[derive(Default)]
-struct Recorder(Mutex<Vec<PathBuf>>);
+struct Recorder<'a>(Mutex<Vec<PathBuf>>, &'a dyn Files);
 
-impl Files for Recorder {
+impl Files for Recorder<'_> {
     fn read(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
         if let Ok(mut read) = self.0.lock() {
             read.push(path.to_owned());
         }
-        Disk.read(path)
+        self.1.read(path)
     }
 
     fn list(&self, folder: &Path) -> Result<Vec<PathBuf>, ReadError> {
-        Disk.list(folder)
+        self.1.list(folder)
     }
 }

@@ -56,7 +56,7 @@ pub(super) enum DiagnosticsFormat {
     Sarif,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, Copy, Default, clap::Args)]
 pub(super) struct Restoring {
     /// Use only the registry modules that are already cached
     #[arg(long)]

@@ -57,8 +57,7 @@ impl Built {
         let file = form.draft.workspace().compile(source.file().path())?;
         let findings =
             form.rehearse(settings).report.findings.into_iter().filter_map(as_told_by_a_build);
-        let findings =
-            findings.map(|finding| Reported { finding, also_from: Vec::new() }).collect();
+        let findings = findings.map(Reported::from).collect();
         Ok(Self { diagnostics: form.diagnostics(&file), file, findings })
     }
 

@@ -1,15 +1,16 @@
 //! Which deployments the arguments and `sinew.toml` ask for.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use sinew_compiler::Options;
-use sinew_source::Severity;
+use sinew_source::{Files, Severity};
 use sinew_workspace::{
-    Deployment, FileKind, LoadedStack, Mode, ParameterSource, Scope, Settings, Stack, Workspace,
-    absolute, doubts_about, entry_points, files_in, paired_with_template, read_state,
+    Commit, Deployment, Disk, FileKind, Found, LoadedStack, Mode, ParameterSource, Rehearsed,
+    Scope, Settings, Stack, Start, Workspace, absolute, doubts_about, files_in, paired_by_name,
+    read_state,
 };
 
 use super::compiling::Restoring;
@@ -17,7 +18,9 @@ use crate::report::shown;
 use crate::stray;
 use crate::terminal::{self, Bar};
 
-#[derive(clap::Args)]
+const OPTIONS: Options = Options { lenient: true };
+
+#[derive(Default, clap::Args)]
 pub(crate) struct Selection {
     /// .bicep, .bicepparam, ARM .json or .tf files, or folders to search [default: .]
     #[arg(value_name = "PATH")]
@@ -46,7 +49,7 @@ pub(crate) struct Selection {
     target: Target,
 }
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 struct Target {
     /// The resource group [default: rg]
     #[arg(short = 'g', long, value_name = "NAME")]
@@ -76,16 +79,37 @@ pub(crate) struct Selected {
     pub stacks: Vec<LoadedStack>,
     /// Every file that was named or found.
     pub files: Vec<PathBuf>,
+    /// What the search of folders came to.
+    pub found: Found,
     pub workspace: Arc<Workspace>,
+    state: Arc<Start>,
+}
+
+impl Selected {
+    /// It leaves `stacks` as they were rehearsed, with the modules that nothing switches on.
+    pub(crate) fn rehearse(&mut self) -> Vec<Rehearsed> {
+        self.workspace.rehearse_found(
+            &mut self.stacks,
+            &self.found,
+            &self.settings,
+            &Bar::default(),
+        )
+    }
 }
 
 /// What one path on the command line stands for.
 enum Given {
     File(Deployment),
     Folder(Vec<PathBuf>),
+    /// A parameter file whose name does not give its template away, and the files around it.
+    Parameters(PathBuf, Vec<PathBuf>),
 }
 
 impl Selection {
+    pub(super) fn of_paths(paths: Vec<PathBuf>, restoring: Restoring) -> Self {
+        Self { paths, restoring, ..Self::default() }
+    }
+
     pub(crate) fn load(&self) -> Result<Selected> {
         self.load_with(Vec::new())
     }
@@ -116,19 +140,12 @@ impl Selection {
         files.extend(stacks.iter().flat_map(Stack::files).cloned());
         files.extend(before.iter().flat_map(Deployment::files).cloned());
         files.extend(parameters.iter().filter_map(ParameterSource::file).cloned());
-        let is_bicep = |path: &&PathBuf| {
-            matches!(FileKind::of(path), Some(FileKind::Bicep | FileKind::BicepParameters))
-        };
-        let mut workspace = Workspace::new(Options { lenient: true }, None);
-        workspace.prepare(
-            &Vec::from_iter(files.iter().filter(is_bicep).cloned()),
-            self.restoring.wanted(),
-            &Bar::default(),
-        );
+        let workspace = self.prepared(Workspace::new(OPTIONS, None), &files);
 
         let in_stacks: HashSet<PathBuf> = stacks.iter().flat_map(Stack::files).cloned().collect();
+        let mut found = Found::default();
         let deployments =
-            given.into_iter().flat_map(|given| given.deployments(&workspace, &in_stacks));
+            given.into_iter().flat_map(|it| it.deployments(&workspace, &in_stacks, &mut found));
         // Any of a folder's .tf files stands for them all.
         let mut folders = HashSet::new();
         let deployments = deployments.filter(|it| {
@@ -143,11 +160,9 @@ impl Selection {
             stacks.iter().any(|stack| !stack.deployments.is_empty()),
             "found no Bicep file, ARM template or Terraform configuration to check"
         );
-        let state = Arc::new(read_state(&self.state)?);
-        let complete = |stack| {
-            let stack = Stack { before: before.clone(), state: Arc::clone(&state), ..stack };
-            self.target.impose(settings.complete(stack)).placed_in_state()
-        };
+        let state = Arc::new(Start::new(read_state(&self.state)?));
+        let complete =
+            |stack| self.complete(Stack { before: before.clone(), ..stack }, &settings, &state);
         let stacks: Vec<Stack> = stacks.into_iter().map(complete).collect();
         let mut deployments = stacks.iter().flat_map(|stack| &stack.deployments);
         if let Some(name) = deployments.find_map(|deployment| deployment.scope.malformed_name()) {
@@ -158,7 +173,50 @@ impl Selection {
         let stacks = workspace.load(&stacks, &parameters);
         doubts_about(&state, &stacks).for_each(|doubt| terminal::remark(Severity::Warning, doubt));
         files.extend(self.state.iter().map(|path| absolute(path)));
-        Ok(Selected { settings, stacks, files, workspace: Arc::new(workspace) })
+        Ok(Selected { settings, stacks, files, found, workspace: Arc::new(workspace), state })
+    }
+
+    fn prepared(&self, mut workspace: Workspace, files: &[PathBuf]) -> Workspace {
+        let is_bicep = |path: &&PathBuf| {
+            matches!(FileKind::of(path), Some(FileKind::Bicep | FileKind::BicepParameters))
+        };
+        let files = Vec::from_iter(files.iter().filter(is_bicep).cloned());
+        workspace.prepare(&files, self.restoring.wanted(), &Bar::default());
+        workspace
+    }
+
+    fn complete(&self, stack: Stack, settings: &Settings, state: &Arc<Start>) -> Stack {
+        let stack = Stack { state: Arc::clone(state), ..stack };
+        self.target.impose(settings.complete(stack)).placed_in_state()
+    }
+
+    /// The files as a commit had them, and the deployments among them that have since lost a file.
+    pub(super) fn at_commit(
+        &self,
+        commit: &Arc<Commit>,
+        now: &Selected,
+    ) -> (Workspace, Vec<LoadedStack>) {
+        let searched = self.searched();
+        let is_deleted = |path: &&PathBuf| {
+            FileKind::of(path).is_some()
+                && searched.iter().any(|folder| path.starts_with(folder))
+                && !path.exists()
+                && !now.settings.excludes(path)
+        };
+        let deleted = HashSet::<&PathBuf>::from_iter(commit.differing().filter(is_deleted));
+        let kept = now.files.iter().filter(|path| !commit.lacks(path));
+        let files =
+            Vec::from_iter(BTreeSet::from_iter(kept.chain(deleted.iter().copied()).cloned()));
+        let workspace = self.prepared(Workspace::over(commit.clone(), OPTIONS, None), &files);
+        if deleted.is_empty() {
+            return (workspace, Vec::new());
+        }
+        let found = workspace.find_deployments(&files, &HashSet::new()).deployments;
+        let removed = found.into_iter().filter(|it| it.files().any(|file| deleted.contains(file)));
+        let removed =
+            removed.map(|it| self.complete(Stack::of(vec![it]), &now.settings, &now.state));
+        let removed = workspace.load(&Vec::from_iter(removed), &[]);
+        (workspace, removed)
     }
 
     pub(super) fn settings_file(&self) -> Option<PathBuf> {
@@ -191,7 +249,18 @@ impl Selection {
 impl Given {
     fn at(path: &Path, settings: &Settings) -> Result<Self> {
         if !path.is_dir() {
-            return named(path).map(Self::File);
+            let deployment = named(path)?;
+            if FileKind::of(path) != Some(FileKind::Json)
+                || deployment.path != path
+                || is_template(path)
+            {
+                return Ok(Self::File(deployment));
+            }
+            let around =
+                path.ancestors().skip(1).take(2).flat_map(|it| Disk.list(it).unwrap_or_default());
+            let around =
+                around.filter(|it| FileKind::of(it).is_some_and(|it| it != FileKind::Terraform));
+            return Ok(Self::Parameters(path.to_owned(), around.collect()));
         }
         let (mut files, errors) = files_in(path);
         for error in errors {
@@ -204,23 +273,42 @@ impl Given {
     fn files(&self) -> Vec<&PathBuf> {
         match self {
             Self::File(deployment) => deployment.files().collect(),
-            Self::Folder(files) => files.iter().collect(),
+            Self::Folder(files) | Self::Parameters(_, files) => files.iter().collect(),
         }
     }
 
-    fn deployments(self, workspace: &Workspace, in_stacks: &HashSet<PathBuf>) -> Vec<Deployment> {
-        let uses = |path: &Path| {
-            workspace.compile(path).map_or(Vec::new(), |file| file.named_files().to_vec())
-        };
+    fn deployments(
+        self,
+        workspace: &Workspace,
+        in_stacks: &HashSet<PathBuf>,
+        all: &mut Found,
+    ) -> Vec<Deployment> {
         match self {
             Self::File(deployment) => vec![deployment],
+            Self::Parameters(path, around) => {
+                let mut found =
+                    workspace.find_deployments(&around, &HashSet::new()).deployments.into_iter();
+                vec![
+                    found
+                        .find(|it| it.files().any(|file| *file == path))
+                        .unwrap_or(Deployment::of(path)),
+                ]
+            }
             Self::Folder(files) => {
-                let mut entries = entry_points(&files, &uses);
-                entries.retain(|entry| !entry.files().all(|file| in_stacks.contains(file)));
-                entries
+                let Found { deployments, left_over, templates } =
+                    workspace.find_deployments(&files, in_stacks);
+                all.deployments.extend(deployments.iter().cloned());
+                all.left_over.extend(left_over);
+                all.templates.extend(templates);
+                deployments
             }
         }
     }
+}
+
+/// A glance, which spares a template that is named a search for another.
+fn is_template(path: &Path) -> bool {
+    Disk.source(path).is_ok_and(|file| file.text().contains("\"resources\""))
 }
 
 /// A JSON parameter file stands for the template that it goes with.
@@ -231,7 +319,7 @@ pub(super) fn named(path: &Path) -> Result<Deployment> {
         "{} is not a .bicep, .bicepparam, .json or .tf file",
         shown(path)
     );
-    Ok(paired_with_template(path, Path::is_file).unwrap_or_else(|| Deployment::of(path)))
+    Ok(paired_by_name(path, Path::is_file).unwrap_or_else(|| Deployment::of(path)))
 }
 
 fn require_file(path: &Path) -> Result<()> {

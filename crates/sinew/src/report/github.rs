@@ -2,11 +2,15 @@
 
 use sinew_source::Severity;
 
-use super::{Problem, shown};
+use sinew_workspace::Summary;
+
+use super::{Problem, from_root, summary};
 use crate::terminal::harmless;
 
-pub(crate) fn problems(problems: &[Problem<'_>]) -> String {
-    problems.iter().map(command).collect()
+pub(crate) fn report(summary: &Summary, verbose: bool) -> String {
+    let problems = summary::problems(summary, verbose);
+    String::from_iter(problems.iter().map(|(_, it)| command(it)))
+        + &summary::ending(summary, verbose)
 }
 
 fn command(problem: &Problem<'_>) -> String {
@@ -20,11 +24,12 @@ fn command(problem: &Problem<'_>) -> String {
         true => format!("col={},endColumn={}", start.column, end.column),
         false => format!("endLine={}", end.line),
     };
-    let lines: Vec<String> = problem.full_message().iter().map(|line| escape(line)).collect();
+    let lines: Vec<String> =
+        problem.full_message(from_root).iter().map(|line| escape(line)).collect();
     format!(
         "::{kind} title={},file={},line={},{extent}::{}\n",
         escape_property(&format!("sinew {}", problem.code)),
-        escape_property(&shown(problem.location.file.path())),
+        escape_property(&from_root(problem.location.file.path())),
         start.line,
         lines.join("%0A"),
     )

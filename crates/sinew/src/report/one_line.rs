@@ -16,7 +16,7 @@ fn line(problem: &Problem<'_>) -> String {
         Severity::Warning => "Warning",
         Severity::Note => "Info",
     };
-    let (code, text) = (problem.code, problem.full_message().join("; "));
+    let (code, text) = (problem.code, problem.full_message(super::shown).join("; "));
     // `az` takes a line for a warning only if it ends in brackets.
     let link = match code.starts_with("BCP") {
         true => format!("https://aka.ms/bicep/core-diagnostics#{code}"),

@@ -5,21 +5,29 @@ use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
-use sinew_check::{RULES, Unchecked};
+use sinew_check::Unchecked;
 use sinew_source::Location;
-use sinew_workspace::fingerprint;
+use sinew_workspace::{Summary, fingerprint};
 
-use super::{Problem, shown};
+use super::{Problem, from_root};
+use crate::commands::explain::description_of;
 
 const ESCAPED_IN_PATHS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
+/// GitHub shows no more of a description.
+const MAX_DESCRIPTION_BYTES: usize = 1024;
+
+pub(crate) fn report(summary: &Summary) -> String {
+    log(&Vec::from_iter(summary.findings.iter().map(Problem::from)), &summary.unchecked)
+}
 
 pub(crate) fn log(problems: &[Problem<'_>], unchecked: &[Unchecked]) -> String {
     let codes: BTreeSet<&str> = problems.iter().map(|problem| problem.code).collect();
     let mut seen: HashMap<String, usize> = HashMap::new();
     let results = problems.iter().map(|problem| {
         let print =
-            fingerprint(problem.code, &shown(problem.location.file.path()), &problem.subject);
+            fingerprint(problem.code, &from_root(problem.location.file.path()), &problem.subject);
         let repeat = seen.entry(print.clone()).and_modify(|count| *count += 1).or_insert(1);
         result(problem, format!("{print}:{repeat}"))
     });
@@ -51,14 +59,15 @@ pub(crate) fn log(problems: &[Problem<'_>], unchecked: &[Unchecked]) -> String {
 }
 
 fn rule(code: &str) -> Value {
-    match RULES.iter().find(|rule| rule.name == code) {
-        Some(rule) => json!({
-            "id": code,
-            "shortDescription": { "text": rule.summary },
-            "help": { "text": rule.explanation, "markdown": rule.explanation },
-        }),
-        None => json!({ "id": code }),
-    }
+    let [summary, explanation, remedy] = description_of(code);
+    let opening = explanation.split("\n\n").next().unwrap_or_default();
+    let help = format!("{explanation}\n\n{remedy}");
+    json!({
+        "id": code,
+        "shortDescription": { "text": summary },
+        "fullDescription": { "text": &opening[..opening.floor_char_boundary(MAX_DESCRIPTION_BYTES)] },
+        "help": { "text": help, "markdown": help },
+    })
 }
 
 fn result(problem: &Problem<'_>, fingerprint: String) -> Value {
@@ -70,7 +79,7 @@ fn result(problem: &Problem<'_>, fingerprint: String) -> Value {
     json!({
         "ruleId": problem.code,
         "level": problem.severity.name(),
-        "message": message(&problem.full_message().join("\n")),
+        "message": message(&problem.full_message(from_root).join("\n")),
         "locations": [{ "physicalLocation": physical(problem.location) }],
         "relatedLocations": related.collect::<Value>(),
         "partialFingerprints": { "sinew/v1": fingerprint },
@@ -96,7 +105,7 @@ fn physical(location: &Location) -> Value {
 }
 
 fn uri(path: &Path) -> String {
-    let shown = shown(path);
+    let shown = from_root(path);
     let encode = |text: &str| utf8_percent_encode(text, ESCAPED_IN_PATHS).to_string();
     match Path::new(&shown).is_absolute() {
         true => format!("file:///{}", encode(shown.replace('\\', "/").trim_start_matches('/'))),

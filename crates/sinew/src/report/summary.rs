@@ -1,18 +1,22 @@
-//! The text report of `check`.
+//! The text report of `check`, whose parts the other formats for people share.
+
+use std::cmp::Reverse;
 
 use sinew_source::Severity;
-use sinew_workspace::Summary;
+use sinew_workspace::{Reported, Status, Summary};
 
-use super::{Problem, place, text};
-use crate::terminal::{BOLD, GOOD, count, harmless, severity_style};
+use super::{Problem, changes, gaps, tallies, text};
+use crate::terminal::{BOLD, GOOD, count};
 
-/// More than this would push the findings off the screen.
-const MAX_UNCHECKED: usize = 8;
+/// Past its first errors, a file's others mostly follow from them.
+const MAX_COMPILE_ERRORS: usize = 3;
+
+/// The gravest findings are shown with their source, and the next take a line each.
+const MAX_IN_FULL: usize = 20;
+const MAX_IN_BRIEF: usize = 100;
 
 pub(crate) fn report(summary: &Summary, verbose: bool) -> String {
-    let mut text = text::problems(&Vec::from_iter(summary.findings.iter().map(Problem::from)));
-    text += &unchecked(summary, verbose);
-    text += &verdict(summary);
+    let mut text = findings(summary, verbose) + &ending(summary, verbose);
     let worst = summary.findings.iter().rev().max_by_key(|reported| reported.finding.severity);
     if let Some(worst) = worst {
         text += &format!("`sinew explain {}` says more.\n", worst.finding.rule.name);
@@ -20,45 +24,97 @@ pub(crate) fn report(summary: &Summary, verbose: bool) -> String {
     text
 }
 
-pub(super) fn unchecked(summary: &Summary, verbose: bool) -> String {
-    let mut text = String::new();
-    let listed = if verbose { usize::MAX } else { MAX_UNCHECKED };
-    for unchecked in summary.unchecked.iter().take(listed) {
-        let line = format!("{}: {}", place(&unchecked.location), unchecked.reason);
-        text += &format!("{BOLD}unchecked{BOLD:#}: {}\n", harmless(&line));
+/// The findings to show, each with its place among all.
+pub(super) fn problems(summary: &Summary, verbose: bool) -> Vec<(usize, Problem<'_>)> {
+    let is_compile_error =
+        |it: &Reported| it.finding.run.is_none() && it.finding.severity == Severity::Error;
+    let numbered = Vec::from_iter(summary.findings.iter().enumerate());
+    let mut shown = Vec::new();
+    for file in numbered
+        .chunk_by(|(_, a), (_, b)| a.finding.location.file.path() == b.finding.location.file.path())
+    {
+        let (mut errors, mut last) = (0, 0);
+        for &(at, reported) in file {
+            let counts = is_compile_error(reported) && !verbose;
+            errors += usize::from(counts);
+            if !counts || errors <= MAX_COMPILE_ERRORS {
+                last = if counts { shown.len() } else { last };
+                shown.push((at, Problem::from(reported)));
+            }
+        }
+        if errors > MAX_COMPILE_ERRORS {
+            let more = count(errors - MAX_COMPILE_ERRORS, "more error");
+            shown[last].1.notes.push(format!(
+                "this file has {more}, which may follow from these; --verbose shows all"
+            ));
+        }
     }
-    if summary.unchecked.len() > listed {
-        text +=
-            &format!("… and {} more, which --verbose lists\n", summary.unchecked.len() - listed);
-    }
-    if !summary.unchecked.is_empty() {
-        text.push('\n');
-    }
-    text
+    shown
 }
 
-/// One line: what was found, what was rehearsed, and what was not.
+pub(super) fn findings(summary: &Summary, verbose: bool) -> String {
+    let mut problems = problems(summary, verbose);
+    let mut rest = Vec::new();
+    if !verbose && problems.len() > MAX_IN_FULL {
+        problems.sort_by_key(|(_, problem)| Reverse(problem.severity));
+        rest = problems.split_off(MAX_IN_FULL);
+        problems.sort_by_key(|(at, _)| *at);
+    }
+    let mut text = text::problems(&Vec::from_iter(problems.into_iter().map(|(_, it)| it)));
+    text.extend(rest.iter().take(MAX_IN_BRIEF).map(|(_, it)| text::without_excerpt(it)));
+    match rest.len().checked_sub(MAX_IN_BRIEF) {
+        _ if rest.is_empty() => text,
+        None | Some(0) => text + "--verbose shows these in full\n\n",
+        Some(more) => text + &format!("… and {more} more, which --verbose shows\n\n"),
+    }
+}
+
+/// All that follows the findings.
+pub(super) fn ending(summary: &Summary, verbose: bool) -> String {
+    changes::text(summary, verbose)
+        + &gaps::text(summary, verbose)
+        + &tallies::text(summary, verbose)
+        + &verdict(summary)
+}
+
+/// What was found, what was rehearsed, and what was not.
 pub(crate) fn verdict(summary: &Summary) -> String {
-    let tallies =
-        [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(|severity| {
-            let (found, style) = (summary.count(severity), severity_style(severity));
-            (found > 0).then(|| format!("{style}{}{style:#}", count(found, severity.name())))
-        });
-    let found = match Vec::from_iter(tallies).join(", ") {
-        tallies if tallies.is_empty() => format!("{GOOD}No problems found{GOOD:#}"),
-        tallies => format!("Found {tallies}"),
+    let statuses = [Status::Rehearsed, Status::PartlyRehearsed, Status::NotRehearsed];
+    let counts = statuses
+        .map(|status| summary.deployments.iter().filter(|it| it.status() == status).count());
+    let coverage = match counts {
+        [_, 0, 0] => String::new(),
+        _ => {
+            let parts = counts
+                .iter()
+                .zip(statuses)
+                .map(|(number, it)| format!("{number} {}", tallies::words(it)));
+            format!("{BOLD}Deployments{BOLD:#}: {}.\n", Vec::from_iter(parts).join(", "))
+        }
     };
-    let baselined = match summary.baselined {
-        0 => String::new(),
-        hidden => format!(", apart from {hidden} in the baseline"),
+    let new = if summary.since.is_some() { "new " } else { "" };
+    let found = match tallies::by_severity(summary.findings.iter(), true) {
+        found if !found.is_empty() => format!("Found {found}"),
+        _ if counts[0] + counts[1] == 0 => "Nothing could be checked".to_owned(),
+        _ => format!("{GOOD}No {new}problems found{GOOD:#}"),
+    };
+    let hidden =
+        [(summary.baselined, "in the baseline"), (summary.inherited, "from before the change")];
+    let hidden = hidden
+        .iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, why)| format!("{number} {why}"));
+    let hidden = match Vec::from_iter(hidden).join(" and ") {
+        hidden if hidden.is_empty() => hidden,
+        hidden => format!(", apart from {hidden}"),
     };
     let unchecked = match summary.unchecked.len() {
         0 => "nothing".into(),
         places => count(places, "place"),
     };
     let (deployments, resources) =
-        (count(summary.deployments, "deployment"), count(summary.resources.len(), "resource"));
+        (count(summary.rehearsed, "deployment"), count(summary.resources.len(), "resource"));
     format!(
-        "{found}{baselined}. Rehearsed {deployments} twice: {resources}, {unchecked} left unchecked.\n"
+        "{coverage}{found}{hidden}. Rehearsed {deployments} twice: {resources}, {unchecked} left unchecked.\n"
     )
 }

@@ -8,13 +8,12 @@ use sinew_source::{Location, Severity, Span};
 use sinew_workspace::secret_spans;
 
 use super::excerpt::Excerpt;
-use super::{Problem, place, shown};
+use super::{Problem, place, repeats_of, shown};
 use crate::terminal::harmless;
 
 /// Wider than any excerpt, so that the renderer cuts nothing more.
 const RENDERER: Renderer = Renderer::styled().term_width(1000);
-/// How many repeats of a problem at one place are spelt out.
-const MAX_REPEATS: usize = 3;
+
 /// Further problems take one line each, which keeps a flood of them quick to print.
 const MAX_EXCERPTS: usize = 500;
 /// Only a name or value of absurd length makes a message longer.
@@ -28,7 +27,7 @@ struct Mark<'a> {
     label: Option<&'a str>,
 }
 
-/// Each problem and a blank line. Neighbours of one kind at one place, as from a loop, share one.
+/// Each problem and a blank line. Neighbours of one kind at one place share one.
 pub(crate) fn problems(problems: &[Problem<'_>]) -> String {
     let mut secrets = Secrets::new();
     let mut groups = problems
@@ -38,7 +37,7 @@ pub(crate) fn problems(problems: &[Problem<'_>]) -> String {
     groups.flatten().fold(text, |text, problem| text + &without_excerpt(problem))
 }
 
-fn without_excerpt(problem: &Problem<'_>) -> String {
+pub(super) fn without_excerpt(problem: &Problem<'_>) -> String {
     let Problem { severity, code, message, location, .. } = problem;
     let line = format!("{}[{code}]: {}: {message}", severity.name(), place(location));
     brief(&line) + "\n"
@@ -59,10 +58,8 @@ fn render<'a>(problem: &Problem<'a>, repeats: &[Problem<'_>], secrets: &mut Secr
     let (snippets, headings): (Vec<_>, Vec<_>) =
         marks_by_file(problem).iter().map(|marks| snippet(marks, secrets)).unzip();
 
-    let spelt = repeats.iter().take(MAX_REPEATS).map(|other| format!("also: {}", other.message));
-    let unspelt = repeats.len().saturating_sub(MAX_REPEATS);
-    let unspelt = (unspelt > 0).then(|| format!("and {unspelt} more at this place"));
-    let remarks = spelt.chain(unspelt).chain(problem.remarks());
+    let repeats = repeats_of(problem.message, repeats.iter().map(|it| it.message));
+    let remarks = repeats.into_iter().chain(problem.remarks(shown));
     let remarks = remarks.map(|remark| Level::NOTE.no_name().message(brief(&remark)));
 
     let text = RENDERER.render(&[title.elements(snippets).elements(remarks)]);

@@ -74,7 +74,7 @@ fn deploy(parameter_file: &Path) -> Trace {
         resource_group: "myRg".into(),
         location: "eastus".into(),
         mode: Mode::Incremental,
-        is_location_assumed: false,
+        assumed: Default::default(),
         environment: Default::default(),
         linked: None,
         templates: Arc::default(),

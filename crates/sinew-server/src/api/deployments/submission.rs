@@ -66,7 +66,7 @@ impl Submission {
             resource_group: scope.resource_group_name().unwrap_or_default().into(),
             location: location.unwrap_or_default().into(),
             mode: mode(&sent, &scope)?,
-            is_location_assumed: false,
+            assumed: Default::default(),
             environment: Default::default(),
             linked: None,
             templates: Arc::default(),

@@ -90,6 +90,7 @@ impl Evaluator<'_> {
         frame: &Frame,
         call: &FuncCall,
     ) -> Outcome {
+        self.used_entropy |= matches!(name, "timestamp" | "plantimestamp" | "uuid");
         if OPAQUE.contains(&name) {
             return Err(Failure::Unknown);
         }

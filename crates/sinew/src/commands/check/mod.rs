@@ -3,16 +3,20 @@
 mod repairing;
 mod watch;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use sinew_check::Outline;
+use sinew_check::{Change, Outline};
+use sinew_repair::advise;
 use sinew_source::Severity;
-use sinew_workspace::{Baseline, Rehearsed, Settings, Summary, absolute, isolated};
+use sinew_workspace::{
+    Baseline, Commit, LoadedStack, Rehearsed, Settings, Since, Summary, absolute, isolated,
+};
 
 use super::selection::{Selected, Selection};
 use crate::Outcome;
-use crate::report::{Problem, github, html, json, sarif, shown, summary};
+use crate::report::{github, html, json, markdown, sarif, shown, summary};
 use crate::terminal::{self, count};
 
 #[derive(clap::Args)]
@@ -21,11 +25,15 @@ use crate::terminal::{self, count};
   sinew check main.bicep -p environment=prod
   sinew check --together hub.bicep spoke.bicep   Two templates that share a network
   sinew check --after v1.bicep v2.bicep          An upgrade
+  sinew check --since origin/main                What a pull request brings
   sinew check --fix                              Repair the source
   sinew check --format sarif > sinew.sarif")]
 pub(crate) struct Args {
     #[command(flatten)]
     selection: Selection,
+    /// Start from each deployment as it was at this git commit, and report only what is new
+    #[arg(long, value_name = "REF", conflicts_with_all = ["after", "update_baseline", "diff"])]
+    since: Option<String>,
     #[command(flatten, next_help_heading = "Repair")]
     repairing: repairing::Repairing,
     /// Check again whenever a file is saved
@@ -40,12 +48,12 @@ struct Reporting {
     /// The form of the report, which goes to standard output
     #[arg(long, default_value = "text", ignore_case = true)]
     format: Format,
-    /// List everything that was left unchecked
+    /// Show every finding in full, and everything that was left unchecked
     #[arg(short, long)]
     verbose: bool,
     /// Exit with 1 for these too
-    #[arg(long, value_name = "WHAT")]
-    deny: Option<Denied>,
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    deny: Vec<Denied>,
     /// Exit with 0 whatever is found
     #[arg(long, conflicts_with = "deny")]
     exit_zero: bool,
@@ -63,12 +71,15 @@ enum Format {
     Json,
     Sarif,
     Github,
+    Markdown,
     Html,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Denied {
     Warnings,
+    /// Anything that was not rehearsed
+    Unchecked,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Outcome> {
@@ -78,7 +89,7 @@ pub(crate) fn run(args: &Args) -> Result<Outcome> {
     if let Some(outcome) = args.repairing.fix(&args.selection)? {
         return Ok(outcome);
     }
-    args.report.publish(&check(args)?)
+    args.publish(&check(args)?)
 }
 
 struct Checked {
@@ -91,19 +102,70 @@ struct Checked {
 
 fn check(args: &Args) -> Result<Checked> {
     let mut selected = args.selection.load()?;
-    let rehearsed = args.repairing.rehearse(&mut selected);
-    let Selected { settings, stacks, files, .. } = selected;
+    let mut rehearsed = args.repairing.rehearse(&mut selected);
+    let orphans =
+        args.since.as_deref().map(|commit| args.compare(commit, &selected, &mut rehearsed));
+    let orphans = orphans.transpose()?.unwrap_or_default();
+    let Selected { settings, stacks, files, found, workspace, .. } = selected;
     let baseline = args.report.baseline(&settings, &rehearsed)?;
-
-    let sources = stacks.iter().flat_map(|stack| &stack.sources).filter(|_| args.watch);
-    let files = stacks.iter().flat_map(|stack| stack.terraform_files.clone()).chain(files);
-    let inputs = sources.flat_map(|file| file.inputs()).map(PathBuf::from).chain(files).collect();
+    if !args.repairing.is_safe(&settings) {
+        advise(&workspace, &stacks, &mut rehearsed, &settings);
+    }
+    let inputs =
+        stacks.iter().filter(|_| args.watch).flat_map(LoadedStack::inputs).chain(files).collect();
     let drawn = stacks.iter().filter(|_| matches!(args.report.format, Format::Html));
     let outlines = drawn
         .filter_map(|stack| isolated(|| sinew_check::rehearse(stack.rehearsal()).outlines()).ok())
         .flatten()
         .collect();
-    Ok(Checked { summary: Summary::new(rehearsed, baseline.as_ref()), outlines, inputs })
+    let mut summary = Summary::new(rehearsed, baseline.as_ref());
+    summary.require_something_checked();
+    summary.add_unpaired(&found.left_over);
+    summary.changes.extend(orphans.into_iter().map(|change| (None, change)));
+    summary.since = args.since.clone();
+    Ok(Checked { summary, outlines, inputs })
+}
+
+impl Args {
+    /// Gives what becomes of the resources of deployments that have been removed.
+    fn compare(
+        &self,
+        reference: &str,
+        now: &Selected,
+        rehearsed: &mut [Rehearsed],
+    ) -> Result<Vec<Change>> {
+        let first =
+            self.selection.searched().into_iter().next().unwrap_or(absolute(Path::new(".")));
+        let folder = first.ancestors().find(|path| path.is_dir()).unwrap_or(&first);
+        let commit =
+            Arc::new(Commit::open(folder, reference).context("--since cannot read the commit")?);
+        let (workspace, removed) = self.selection.at_commit(&commit, now);
+        let (workspace, settings) = (&Arc::new(workspace), &now.settings);
+        let rehearse =
+            &|stack: &mut LoadedStack| self.repairing.rehearse_one(workspace, stack, settings);
+        Ok(Since { commit: &commit, workspace, settings, rehearse }.compare(
+            &now.stacks,
+            rehearsed,
+            removed,
+        ))
+    }
+
+    fn publish(&self, Checked { summary, outlines, .. }: &Checked) -> Result<Outcome> {
+        let Reporting { format, verbose, ref deny, exit_zero, .. } = self.report;
+        match format {
+            Format::Text => terminal::show(&summary::report(summary, verbose)),
+            Format::Json => terminal::emit(json::report(summary)),
+            Format::Sarif => terminal::emit(sarif::report(summary)),
+            Format::Html => terminal::emit(html::page(summary, outlines)),
+            Format::Markdown => terminal::emit(markdown::report(summary)),
+            Format::Github => terminal::show(&github::report(summary, verbose)),
+        }?;
+        let is_denied = deny.iter().any(|denied| match denied {
+            Denied::Warnings => summary.count(Severity::Warning) > 0,
+            Denied::Unchecked => !summary.unchecked.is_empty(),
+        });
+        Ok(Outcome::failed_if((is_denied || summary.count(Severity::Error) > 0) && !exit_zero))
+    }
 }
 
 impl Reporting {
@@ -120,23 +182,5 @@ impl Reporting {
         let written = count(findings().count(), "finding");
         terminal::remark(Severity::Note, format_args!("wrote {written} to {}", shown(&path)));
         Ok(Some(baseline))
-    }
-
-    fn publish(&self, Checked { summary, outlines, .. }: &Checked) -> Result<Outcome> {
-        let problems = || Vec::from_iter(summary.findings.iter().map(Problem::from));
-        match self.format {
-            Format::Text => terminal::show(&summary::report(summary, self.verbose)),
-            Format::Json => terminal::emit(json::report(summary)),
-            Format::Sarif => terminal::emit(sarif::log(&problems(), &summary.unchecked)),
-            Format::Html => terminal::emit(html::page(summary, outlines)),
-            Format::Github => {
-                terminal::show(&(github::problems(&problems()) + &summary::verdict(summary)))
-            }
-        }?;
-        let denied_warnings =
-            self.deny.map_or(0, |Denied::Warnings| summary.count(Severity::Warning));
-        Ok(Outcome::failed_if(
-            summary.count(Severity::Error) + denied_warnings > 0 && !self.exit_zero,
-        ))
     }
 }

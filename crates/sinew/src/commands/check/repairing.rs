@@ -1,16 +1,18 @@
 //! `sinew check --safe`, `--fix` and `--diff`.
 
+use std::sync::Arc;
+
 use anyhow::{Result, bail};
 use rayon::prelude::*;
-use sinew_repair::{Fixes, SafeForm, SaveError, advise, fix, fix_files};
+use sinew_repair::{Fixes, SafeForm, SaveError, fix, fix_files};
 use sinew_source::Severity;
-use sinew_workspace::{LoadedStack, Rehearsed, isolated, rehearse};
+use sinew_workspace::{LoadedStack, Rehearsed, Settings, Workspace, isolated};
 
 use crate::Outcome;
 use crate::commands::is_safe_by_default;
 use crate::commands::selection::{Selected, Selection};
 use crate::report::{place, shown};
-use crate::terminal::{self, Bar, GOOD, count, harmless};
+use crate::terminal::{self, GOOD, count, harmless};
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("fixing").multiple(true)))]
@@ -35,8 +37,9 @@ impl Repairing {
         if !self.fix && !self.diff {
             return Ok(None);
         }
-        let Selected { settings, stacks, workspace, .. } = selection.load()?;
-        let rehearsed = rehearse(&stacks, &settings, &Bar::default());
+        let mut selected = selection.load()?;
+        let rehearsed = selected.rehearse();
+        let Selected { settings, stacks, workspace, .. } = selected;
         if self.diff {
             let draft = fix(&workspace, &stacks, &rehearsed, &settings, self.unsafe_fixes).draft;
             let changed = draft.changes().count();
@@ -56,33 +59,38 @@ impl Repairing {
         }
     }
 
-    /// Rehearses the safe form, or else the source, whose findings learn what would repair them.
-    /// The stacks are left as they were rehearsed.
-    pub(super) fn rehearse(
-        &self,
-        Selected { settings, stacks, workspace, .. }: &mut Selected,
-    ) -> Vec<Rehearsed> {
-        if self.safe || is_safe_by_default(settings) && !self.fix {
-            let make_safe = |stack: &mut LoadedStack| {
-                let form = match isolated(|| SafeForm::of(workspace, stack, settings)) {
-                    Ok(form) => form,
-                    Err(bug) => {
-                        return LoadedStack::stopped_by(&bug, stack.entry.clone())
-                            .rehearse(settings);
-                    }
-                };
-                let rehearsed = form.rehearse(settings).without_traces();
-                *stack = form.stack;
-                rehearsed
-            };
-            return stacks.par_iter_mut().map(make_safe).collect();
+    pub(super) fn is_safe(&self, settings: &Settings) -> bool {
+        self.safe || is_safe_by_default(settings) && !self.fix
+    }
+
+    /// Rehearses the safe form, or else the source. The stacks are left as they were rehearsed.
+    pub(super) fn rehearse(&self, selected: &mut Selected) -> Vec<Rehearsed> {
+        // The source says which stacks there are.
+        let rehearsed = selected.rehearse();
+        let Selected { settings, stacks, workspace, .. } = selected;
+        match self.is_safe(settings) {
+            true => {
+                stacks.par_iter_mut().map(|it| self.rehearse_one(workspace, it, settings)).collect()
+            }
+            false => rehearsed,
         }
-        let mut rehearsed = rehearse(stacks, settings, &Bar::default());
-        let results = rehearsed.par_iter_mut().zip(stacks);
-        // The findings stand without advice.
-        results.for_each(|(it, stack)| {
-            let _ = isolated(|| advise(workspace, stack, settings, &mut it.report.findings));
-        });
+    }
+
+    pub(super) fn rehearse_one(
+        &self,
+        workspace: &Arc<Workspace>,
+        stack: &mut LoadedStack,
+        settings: &Settings,
+    ) -> Rehearsed {
+        if !self.is_safe(settings) {
+            return stack.rehearse(settings).without_traces();
+        }
+        let form = match isolated(|| SafeForm::of(workspace, stack, settings)) {
+            Ok(form) => form,
+            Err(bug) => return stack.stopped_by(&bug).rehearse(settings),
+        };
+        let rehearsed = form.rehearse(settings).without_traces();
+        *stack = form.stack;
         rehearsed
     }
 }

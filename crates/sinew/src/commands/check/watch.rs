@@ -44,7 +44,7 @@ pub(super) fn forever(args: &Args) -> Result<Outcome> {
             terminal::show(CLEAR_SCREEN)?;
         }
         match checked {
-            Ok(checked) => drop(args.report.publish(&checked)?),
+            Ok(checked) => drop(args.publish(&checked)?),
             Err(error) => report::fatal(&error),
         }
         terminal::tell("Watching for changes. Ctrl+C stops.\n");

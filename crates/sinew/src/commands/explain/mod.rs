@@ -151,3 +151,17 @@ fn section(title: &str, body: &str) -> String {
 fn prose(text: &str) -> String {
     textwrap::fill(text, WIDTH)
 }
+
+/// The summary, explanation and remedy of a rule, or of any other code that a problem can have.
+pub(crate) fn description_of(code: &str) -> [String; 3] {
+    let rule = Rule::named(code).or((code == REWRITE.name).then_some(&REWRITE));
+    match (rule, OWN_CODES.iter().find(|own| own.name == code)) {
+        (Some(rule), _) => [rule.summary, rule.explanation, rule.remedy].map(str::to_owned),
+        (_, Some(own)) => [own.summary, own.summary, own.remedy].map(str::to_owned),
+        (None, None) => [
+            format!("Bicep diagnostic {code}"),
+            format!("The Bicep compiler reports {code} here, as the official one does."),
+            format!("https://aka.ms/bicep/core-diagnostics#{code} describes it."),
+        ],
+    }
+}

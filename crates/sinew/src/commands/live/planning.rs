@@ -231,9 +231,7 @@ impl Loaded<'_> {
             Summary::new(vec![self.stack.sift(report, &self.settings)], baseline.as_ref());
         // No directive, rule level or baseline hides these.
         let blockers = plan.blockers.iter().chain(&plan.doubts).cloned();
-        summary
-            .findings
-            .extend(blockers.map(|finding| Reported { finding, also_from: Vec::new() }));
+        summary.findings.extend(blockers.map(Reported::from));
         let review = Review {
             deployment: Some(id.clone()),
             changes: plan.changes.clone(),
@@ -269,9 +267,9 @@ impl Loaded<'_> {
         deployment.arguments = parameters::as_given(&deployment.arguments, &self.stack.given)?;
         // Azure is sent this one file, so a linked one is not what would be deployed.
         deployment.linked = None;
+        deployment.assumed = Default::default();
         if let Some(group) = deployment.target().group() {
             deployment.location = region_of(&group, surveyor)?.into();
-            deployment.is_location_assumed = false;
         }
         let as_written = self
             .as_written

@@ -83,6 +83,7 @@ impl<'a> Progress<'a> {
         let help = is_known.then(|| format!("`sinew explain {}` says more", cause.code));
         let label = resource.map(|id| format!("{} failed", self.discretion.describe(id)));
         text::problems(&[Problem {
+            also_from: &[],
             severity: Severity::Error,
             code: &redact(if cause.code.is_empty() { "azure" } else { &cause.code }),
             message: &redact(if cause.message.is_empty() {

@@ -1,12 +1,12 @@
 //! The dependency graph, drawn with one row for each resource so that it reads at any size.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
 use maud::{Markup, html};
 use sinew_arm::show_holes;
 use sinew_catalog::types::kind_of;
-use sinew_check::{Fate, Outline, Row, RowKind};
+use sinew_check::{Fate, Finding, Outline, Row, RowKind};
 use sinew_workspace::Reported;
 
 use super::source_url;
@@ -31,7 +31,7 @@ impl<'a> Links<'a> {
                 by_id.entry(&row.id).or_default().push(((number, index), row));
             }
         }
-        let row_of = |Reported { finding, .. }: &Reported| {
+        let row_of = |finding: &Finding| {
             // A part has no row, and the same id can be in several deployments.
             let resource = finding.resource.as_ref()?;
             let rows = by_id.get(resource).or_else(|| by_id.get(&resource.parent()?))?;
@@ -40,12 +40,12 @@ impl<'a> Links<'a> {
                 .find(|(_, row)| row.location.file.path() == finding.location.file.path());
             in_its_file.or(rows.first()).map(|(place, _)| *place)
         };
-        let rows: Vec<_> = findings.iter().map(row_of).collect();
+        let rows: Vec<_> = findings.iter().map(|it| row_of(&it.finding)).collect();
         let mut of_row = HashMap::<_, Vec<_>>::new();
-        for (finding, place) in
-            rows.iter().enumerate().filter_map(|(finding, place)| Some((finding, (*place)?)))
-        {
-            of_row.entry(place).or_default().push(finding);
+        for (number, Reported { finding, repeats, .. }) in findings.iter().enumerate() {
+            for place in BTreeSet::from_iter(repeats.iter().chain([finding]).filter_map(row_of)) {
+                of_row.entry(place).or_default().push(number);
+            }
         }
         Self { findings, rows, of_row }
     }

@@ -9,9 +9,9 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use sinew_check::Outline;
 use sinew_source::Location;
-use sinew_workspace::{Reported, Summary};
+use sinew_workspace::Summary;
 
-use super::{Problem, place, shown, summary, text};
+use super::{Problem, changes, gaps, place, plain, shown, summary, tallies, text};
 
 /// With more deployments than this, only those with findings start unfolded.
 const MAX_UNFOLDED: usize = 3;
@@ -34,8 +34,13 @@ pub(crate) fn page(report: &Summary, outlines: &[Outline]) -> String {
                 h1 { "sinew check" }
                 p.verdict { (plain(&summary::verdict(report))) }
                 @if !report.findings.is_empty() { h2 { "Findings" } }
-                @for (number, reported) in report.findings.iter().enumerate() {
-                    (finding(number, reported, links.row_of(number)))
+                @for (number, problem) in summary::problems(report, false) {
+                    (finding(number, problem, links.row_of(number)))
+                }
+                @if let Some(headline) = changes::headline(report) {
+                    h2 { "Changes" }
+                    p { (headline) }
+                    @if !report.changes.is_empty() { pre { (changes::lines(report, true)) } }
                 }
                 @if !outlines.is_empty() { h2 { "Rehearsal" } (graph::legend()) }
                 @for (number, outline) in outlines.iter().enumerate() {
@@ -46,23 +51,27 @@ pub(crate) fn page(report: &Summary, outlines: &[Outline]) -> String {
                 }
                 @if !report.unchecked.is_empty() {
                     h2 { "Unchecked" }
-                    ul { @for item in &report.unchecked { li { (source_link(&item.location)) " " (item.reason) } } }
+                    @for (cause, gaps) in gaps::by_cause(report) {
+                        p { "Where " (cause.summary()) ": " (cause.remedy()) "." }
+                        ul { @for gap in gaps { li { (source_link(&gap.location)) " " (gap.reason) } } }
+                    }
                 }
+                @let counts = plain(&tallies::text(report, true));
+                @if !counts.is_empty() { h2 { "Counts" } pre { (counts.trim_end()) } }
             }
         }
     };
     page.into_string()
 }
 
-fn finding(number: usize, reported: &Reported, row: Option<String>) -> Markup {
-    let finding = &reported.finding;
+fn finding(number: usize, finding: Problem<'_>, row: Option<String>) -> Markup {
     // The text report's excerpt already withholds secrets. Its first line is the heading.
-    let excerpt = plain(&text::problems(&[Problem::from(reported)]));
+    let excerpt = plain(&text::problems(std::slice::from_ref(&finding)));
     html! {
         article id={ "finding-" (number) } class=(finding.severity.name()) {
-            h3 { span.rule { (finding.severity.name()) " · " (finding.rule.name) } (finding.message) }
+            h3 { span.rule { (finding.severity.name()) " · " (finding.code) } (finding.message) }
             p.links {
-                (source_link(&finding.location))
+                (source_link(finding.location))
                 @if let Some(row) = row { a href={ "#" (row) } { "show in the rehearsal" } }
             }
             pre { (excerpt.split_once('\n').map_or("", |(_, rest)| rest.trim_end())) }
@@ -78,8 +87,4 @@ fn source_link(location: &Location) -> Markup {
 fn source_url(location: &Location) -> String {
     let path = shown(location.file.path());
     format!("{}#L{}", utf8_percent_encode(&path, NOT_IN_PATHS), location.start().line)
-}
-
-fn plain(styled: &str) -> String {
-    anstream::adapter::strip_str(styled).to_string()
 }

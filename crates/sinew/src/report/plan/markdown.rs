@@ -3,6 +3,7 @@
 
 use super::Review;
 use super::text::{self, Line};
+use crate::report::markdown::fenced;
 use crate::terminal::{harmless, without_commands};
 
 /// Two blocks of this size fit into GitHub's 65,536 characters.
@@ -18,22 +19,7 @@ pub(crate) fn report(review: &Review) -> String {
         };
         format!("{sign:<3} {}{}\n", "    ".repeat(depth), harmless(&text))
     });
-    let remarks = anstream::adapter::strip_str(&text::remarks(review, false)).to_string();
-    let blocks = fenced("text", &remarks) + &fenced("diff", &diff.collect::<String>());
+    let block = |language, text: String| fenced(language, &text, MAX_BLOCK_BYTES, "plan");
+    let blocks = block("text", text::remarks(review, false)) + &block("diff", diff.collect());
     without_commands(&format!("### sinew plan\n\n**{}**\n{blocks}", text::verdict(review)))
-}
-
-fn fenced(language: &str, text: &str) -> String {
-    let text = text.trim_end();
-    if text.is_empty() {
-        return String::new();
-    }
-    let (kept, rest) = text.split_at(text.floor_char_boundary(MAX_BLOCK_BYTES));
-    let longest = kept.split(|c| c != '`').map(str::len).max().unwrap_or_default();
-    let fence = "`".repeat(longest.max(2) + 1);
-    let cut = match rest.lines().count() {
-        0 => String::new(),
-        lines => format!("\n… and {lines} more lines, which `sinew plan` shows.\n"),
-    };
-    format!("\n{fence}{language}\n{kept}\n{fence}\n{cut}")
 }

@@ -8,7 +8,7 @@ use sinew_plan::{Action, Change, Fate, Loss, PropertyChange};
 use sinew_source::Severity;
 
 use super::Review;
-use crate::report::{Problem, place, summary, text};
+use crate::report::{Problem, gaps, place, text};
 use crate::terminal::{BOLD, GOOD, count, harmless, severity_style};
 
 /// A longer value is cut short. The JSON plan has all of it.
@@ -72,7 +72,7 @@ pub(super) fn remarks(review: &Review, verbose: bool) -> String {
         .iter()
         .map(|(word, line)| format!("{style}{word}{style:#}: {}\n", harmless(line)))
         .collect();
-    let unchecked = summary::unchecked(&review.summary, verbose);
+    let unchecked = gaps::text(&review.summary, verbose);
     let gap = if lines.is_empty() || !unchecked.is_empty() { "" } else { "\n" };
     text::problems(&graver) + &lines + gap + &unchecked
 }

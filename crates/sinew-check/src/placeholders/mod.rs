@@ -1,0 +1,195 @@
+//! Values that nobody chose: placeholders, blanks, examples and the assumed region. A fault that
+//! goes away when one is unknown becomes a note, and the rehearsal goes on with it unknown.
+
+mod tokens;
+mod unchosen;
+
+use rustc_hash::FxHashSet;
+use sinew_engine::GapCause;
+use sinew_source::{Label, Location, Mapped, Severity};
+
+pub use tokens::{has_bare_placeholder, without_substitutions};
+pub use unchosen::is_unchosen;
+use unchosen::{Reason, Unchosen};
+
+use crate::rules::{dangling_reference, invalid_network, invalid_property, invalid_template};
+use crate::{Finding, PLACEHOLDER_VALUE, Rehearsal, Report, judge};
+
+/// How many operations may be rehearsed again to tell which values are to blame.
+const MAX_OPERATIONS: usize = 40_000;
+
+/// Which values may be blamed for which faults.
+struct Excuse {
+    values: fn(Reason) -> bool,
+    faults: fn(&Finding) -> bool,
+}
+
+const EXCUSES: [Excuse; 3] = [
+    // A template may look its region up in a table, or spell out the one that its group is in.
+    Excuse {
+        values: |reason| reason == Reason::Region,
+        faults: |it| *it.rule == invalid_template::RULE || it.compares_regions,
+    },
+    Excuse { values: |reason| reason < Reason::Empty, faults: |_| true },
+    // An empty list is often meant, and is then the very thing that deletes children.
+    Excuse { values: |reason| reason <= Reason::Empty, faults: stops_the_first_run },
+];
+
+fn stops_the_first_run(finding: &Finding) -> bool {
+    let rules = [
+        &invalid_template::RULE,
+        &dangling_reference::RULE,
+        &invalid_network::RULE,
+        &invalid_property::RULE,
+    ];
+    finding.run == Some(1) && rules.contains(&finding.rule)
+}
+
+/// Rehearses, and leaves unknown in `rehearsal` the values that it blames.
+pub(crate) fn settle(rehearsal: &mut Rehearsal) -> Report {
+    let mut report = judge(rehearsal);
+    // A second try at what went past a limit would only take as long again.
+    if report.attempts.iter().any(|attempt| attempt.trace.is_cut_short) {
+        return report;
+    }
+    let (mut open, mut notes) = (None, Vec::new());
+    let mut tried = None;
+    for excuse in &EXCUSES {
+        if !report.findings.iter().any(|it| excuse.covers(it)) {
+            continue;
+        }
+        let open: &Vec<Unchosen> = open.get_or_insert_with(|| unchosen::find(rehearsal));
+        let suspects = Vec::from_iter(open.iter().filter(|it| (excuse.values)(it.reason)));
+        // The last excuse adds values to the one before, and without any it has been tried.
+        let last = suspects.last().map(|it| it.reason);
+        if last.is_none() || std::mem::replace(&mut tried, last) == last {
+            continue;
+        }
+        let blind = judge(&with_unknown(rehearsal, &suspects));
+        let search = Search { rehearsal, excuse, standing: Standing::in_report(&blind) };
+        let Some(fault) = search.excusable(&report) else { continue };
+        let (blamed, settled) = search.blame(&suspects, fault, blind);
+        let values = Vec::from_iter(blamed.iter().map(|(value, _)| *value));
+        *rehearsal = with_unknown(rehearsal, &values);
+        notes.extend(blamed.iter().map(|(value, fault)| note(value, fault)));
+        report = settled;
+    }
+    report.findings.extend(notes);
+    report
+}
+
+impl Excuse {
+    fn covers(&self, finding: &Finding) -> bool {
+        finding.severity > Severity::Note && (self.faults)(finding)
+    }
+}
+
+/// The faults that are still there with every suspect unknown.
+struct Standing {
+    findings: FxHashSet<(&'static str, Location, Vec<Location>)>,
+    /// A fault under a condition that has become unknown is a gap, but has not gone away.
+    doubts: FxHashSet<(Location, Vec<Location>)>,
+}
+
+impl Standing {
+    fn in_report(report: &Report) -> Self {
+        let findings = report.findings.iter();
+        let doubts = report.unchecked.iter().filter(|it| it.cause == GapCause::UnknownValue);
+        Self {
+            findings: findings
+                .map(|it| (it.rule.name, it.location.clone(), it.callers.clone()))
+                .collect(),
+            doubts: doubts.map(|it| (it.location.clone(), it.callers.clone())).collect(),
+        }
+    }
+
+    fn has(&self, Finding { rule, location, callers, .. }: &Finding) -> bool {
+        self.findings.contains(&(rule.name, location.clone(), callers.clone()))
+            || **rule == invalid_template::RULE
+                && self.doubts.contains(&(location.clone(), callers.clone()))
+    }
+}
+
+struct Search<'a> {
+    rehearsal: &'a Rehearsal,
+    excuse: &'a Excuse,
+    standing: Standing,
+}
+
+impl Search<'_> {
+    fn excusable(&self, report: &Report) -> Option<Finding> {
+        let is_gone = |it: &&Finding| self.excuse.covers(it) && !self.standing.has(it);
+        report.findings.iter().rev().filter(is_gone).max_by_key(|it| it.severity).cloned()
+    }
+
+    /// The fewest suspects that must be unknown, each with a fault that it causes, and the report
+    /// that results. The others stay, since a blank often switches something off on purpose.
+    ///
+    /// `fault` is one with none of them unknown, and `report` is that with all of them unknown.
+    fn blame<'v>(
+        &self,
+        mut suspects: &[&'v Unchosen],
+        mut fault: Finding,
+        mut report: Report,
+    ) -> (Vec<(&'v Unchosen, Finding)>, Report) {
+        let size: usize = report.attempts.iter().map(|it| it.trace.operations.len() + 10).sum();
+        let mut tries = (MAX_OPERATIONS / size.max(1)).max(12);
+        let mut blamed: Vec<(&Unchosen, Finding)> = Vec::new();
+        let rehearse = |blamed: &[(&Unchosen, Finding)], more: &[&Unchosen]| {
+            let values = blamed.iter().map(|(value, _)| *value).chain(more.iter().copied());
+            judge(&with_unknown(self.rehearsal, &Vec::from_iter(values)))
+        };
+        loop {
+            // With `enough` of the suspects unknown no fault is left, and with `too_few` one is.
+            let (mut too_few, mut enough) = (0, suspects.len());
+            while too_few + 1 < enough {
+                let middle = too_few.midpoint(enough);
+                let tried = rehearse(&blamed, &suspects[..middle]);
+                tries = tries.saturating_sub(1);
+                match self.excusable(&tried) {
+                    Some(left) => (too_few, fault) = (middle, left),
+                    None => (enough, report) = (middle, tried),
+                }
+            }
+            blamed.push((suspects[too_few], fault));
+            suspects = &suspects[..too_few];
+            if suspects.is_empty() {
+                return (blamed, report);
+            }
+            let tried = rehearse(&blamed, &[]);
+            let Some(left) = self.excusable(&tried) else { return (blamed, tried) };
+            fault = left;
+            if tries == 0 {
+                blamed.extend(suspects.iter().map(|value| (*value, fault.clone())));
+                return (blamed, report);
+            }
+        }
+    }
+}
+
+fn with_unknown(rehearsal: &Rehearsal, values: &[&Unchosen]) -> Rehearsal {
+    let mut rehearsal = rehearsal.clone();
+    values.iter().for_each(|value| value.make_unknown(&mut rehearsal));
+    rehearsal
+}
+
+fn note(value: &Unchosen, fault: &Finding) -> Finding {
+    let message = format!("{}, so it is taken as unknown", value.description);
+    let at = Mapped::at(value.location.clone());
+    let mut note = Finding::new(&PLACEHOLDER_VALUE, Severity::Note, at, message);
+    (note.run, note.deployment) = (fault.run, fault.deployment);
+    note.answer = Some(format!("as it stands: {}", fault.message));
+    if fault.location != value.location {
+        note.related
+            .push(Label { location: fault.location.clone(), text: "it matters here".into() });
+    }
+    note.help = Some(
+        match value.reason {
+            Reason::Region => "-l names the real region",
+            Reason::Replaceable => "check a deployment that switches the module on",
+            _ => "to have the real value checked, put it here or give it with -p",
+        }
+        .to_owned(),
+    );
+    note
+}

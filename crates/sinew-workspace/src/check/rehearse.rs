@@ -1,0 +1,156 @@
+//! Rehearsing loaded stacks, and applying directives and rule levels to what is found.
+
+use std::cell::LazyCell;
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use sinew_check::{Change, PLACEHOLDER_VALUE, Rehearsal, Report};
+use sinew_cloud::Registrations;
+use sinew_compiler::Compilation;
+use sinew_engine::Deployment;
+use sinew_source::{Edit, Location, Severity, SourceFile};
+use sinew_syntax::Tree;
+
+use super::{Entry, LoadedStack};
+use crate::isolation::isolated;
+use crate::{Progress, Settings};
+
+/// What rehearsing one stack showed, after the directives and rule levels that apply to it.
+#[derive(Default)]
+pub struct Rehearsed {
+    /// Where it speaks of a deployment, it means one of `entries`.
+    pub report: Report,
+    pub entries: Vec<Entry>,
+    /// How many deployments could be rehearsed.
+    pub deployments: usize,
+    /// How many operations that took.
+    pub operations: usize,
+    /// What repairs its Terraform configurations, if applied all together.
+    pub edits: Vec<(Arc<SourceFile>, Edit)>,
+    /// What it does that an earlier version did not, if it was compared with one.
+    pub changes: Vec<Change>,
+    /// How many findings are left out because that version had them too.
+    pub inherited: usize,
+}
+
+/// Rehearses the stacks in parallel, each in a cloud of its own.
+pub fn rehearse(
+    stacks: &[LoadedStack],
+    settings: &Settings,
+    progress: &dyn Progress,
+) -> Vec<Rehearsed> {
+    progress.begin("Rehearsing", Some(stacks.len() as u64));
+    let rehearsed =
+        stacks.par_iter().with_max_len(1).map(|stack| stack.rehearse(settings).without_traces());
+    let rehearsed = rehearsed.inspect(|_| progress.advance(1)).collect();
+    progress.end();
+    rehearsed
+}
+
+impl Rehearsed {
+    /// Traces are by far the largest part, and there may be a thousand stacks.
+    pub fn without_traces(mut self) -> Self {
+        self.report.attempts = Vec::new();
+        self
+    }
+}
+
+impl LoadedStack {
+    pub fn rehearsal(&self) -> Rehearsal {
+        self.rehearsal_after(&self.before)
+    }
+
+    pub(super) fn rehearsal_after(&self, before: &[Deployment]) -> Rehearsal {
+        let tenant = self.deployments.first().map_or("", |first| &first.tenant);
+        let mut cloud = self.recipe.stack.state.cloud(tenant);
+        if let Some(registered) = &self.registered {
+            cloud.registrations = Registrations::only(registered, false);
+        }
+        Rehearsal { cloud, before: before.to_vec(), deployments: self.deployments.clone() }
+    }
+
+    pub fn rehearse(&self, settings: &Settings) -> Rehearsed {
+        self.rehearse_after(&self.before, settings)
+    }
+
+    pub(super) fn rehearse_after(&self, before: &[Deployment], settings: &Settings) -> Rehearsed {
+        isolated(|| self.judge(before, settings))
+            .unwrap_or_else(|bug| self.stopped_by(&bug).judge(&[], settings))
+    }
+
+    fn judge(&self, before: &[Deployment], settings: &Settings) -> Rehearsed {
+        let rehearsal = self.rehearsal_after(before);
+        let registered = rehearsal.cloud.registrations.clone();
+        let mut report = sinew_check::rehearse(rehearsal);
+        self.tell_by_entry(&mut report);
+        let is_on = |rule: &str| settings.severity(rule, Severity::Error).is_some();
+        let mut edits = Vec::new();
+        for (position, entry) in self.entries.iter().enumerate() {
+            let Some(configuration) = entry.configuration else { continue };
+            let written = report.resources.len();
+            edits.extend(self.configurations[configuration].review(
+                &mut report,
+                &registered,
+                &is_on,
+            ));
+            report.resources_of[position].extend_from_slice(&report.resources[written..]);
+            places(&mut report).for_each(|place| _ = place.get_or_insert(position));
+        }
+        if self.entries.iter().any(|entry| entry.is_idle_module) {
+            // Nothing deploys it today, and its callers would choose its values.
+            report.findings.retain(|it| *it.rule != PLACEHOLDER_VALUE);
+            report
+                .findings
+                .iter_mut()
+                .for_each(|it| it.severity = it.severity.min(Severity::Warning));
+        }
+        Rehearsed { edits, ..self.sift(report, settings) }
+    }
+
+    /// Has a report speak of the entries, rather than of the deployments that they make.
+    fn tell_by_entry(&self, report: &mut Report) {
+        for place in places(report) {
+            *place = place.map(|made| self.entries.partition_point(|entry| entry.made.end <= made));
+        }
+        let written = |entry: &Entry| report.resources_of[entry.made.clone()].concat();
+        report.resources_of = self.entries.iter().map(written).collect();
+    }
+
+    /// Applies directives and rule levels to a report on this stack, and adds its own faults.
+    pub fn sift(&self, mut report: Report, settings: &Settings) -> Rehearsed {
+        let trees = LazyCell::new(|| self.trees());
+        report.findings.retain(|finding| {
+            let is_disabled = |at: &Location| {
+                let tree = trees.get(at.file.path());
+                tree.is_some_and(|tree| tree.is_disabled(finding.rule.name, at.start().line))
+            };
+            !std::iter::once(&finding.location).chain(&finding.callers).any(is_disabled)
+        });
+        report.findings.extend(self.faults.iter().cloned());
+        report.findings.retain_mut(|finding| {
+            let severity = settings.severity(finding.rule.name, finding.severity);
+            severity.map(|severity| finding.severity = severity).is_some()
+        });
+        report.unchecked.extend(self.unchecked.iter().cloned());
+        Rehearsed {
+            operations: report.attempts.iter().map(|it| it.trace.operations.len()).sum(),
+            report,
+            entries: self.entries.clone(),
+            deployments: self.deployments.len(),
+            ..Rehearsed::default()
+        }
+    }
+
+    fn trees(&self) -> HashMap<&Path, &Tree> {
+        let files = self.sources.iter().flat_map(|source| source.reached());
+        files.filter_map(Compilation::tree).map(|tree| (tree.file.path(), tree)).collect()
+    }
+}
+
+/// The deployment of each finding and gap.
+fn places(report: &mut Report) -> impl Iterator<Item = &mut Option<usize>> {
+    let findings = report.findings.iter_mut().map(|it| &mut it.deployment);
+    findings.chain(report.unchecked.iter_mut().map(|it| &mut it.deployment))
+}
