@@ -88,7 +88,7 @@ pub(crate) fn network_with_subnets(folder: &Path, subnets: usize) -> Result<Path
     write(folder, "subnets.bicep", &main)
 }
 
-fn write(folder: &Path, name: &str, text: &str) -> Result<PathBuf> {
+pub(crate) fn write(folder: &Path, name: &str, text: &str) -> Result<PathBuf> {
     let path = folder.join(name);
     fs::write(&path, text)?;
     Ok(path)

@@ -2,6 +2,7 @@
 
 #![allow(clippy::disallowed_methods, reason = "a benchmark needs the clock and the disk")]
 
+mod growth;
 mod inputs;
 mod measure;
 
@@ -90,18 +91,27 @@ fn at_ten_times_the_size(bench: &Bench, folder: &Path) -> Result<()> {
     println!(
         "\n| `check` | Smaller | Larger | Times the time | Times the memory |\n|---|---|---|---|---|"
     );
-    let row = |work: &str, input: fn(&Path, usize) -> Result<PathBuf>, size: usize| {
-        let small = bench.check(&input(folder, size)?)?;
-        let large = bench.check(&input(folder, size * 10)?)?;
+    let row = |work: &str, size: usize, check: &dyn Fn(usize) -> Result<Sample>| {
+        let (small, large) = (check(size)?, check(size * 10)?);
         let (time, memory) = (large.seconds / small.seconds, large.mebibytes / small.mebibytes);
         println!(
             "| {size} {work}, then {} | {small} | {large} | {time:.1} | {memory:.1} |",
             size * 10
         );
-        Ok(())
+        anyhow::Ok(())
     };
-    row("resources in modules", inputs::resources_in_modules, 800)?;
-    row("subnets of one network", inputs::network_with_subnets, 100)
+    type Input = fn(&Path, usize) -> Result<PathBuf>;
+    let clean = |input: Input| move |size| bench.check(&input(folder, size)?);
+    let faulty = |input: Input| move |size| bench.check_faulty(&input(folder, size)?, None);
+    row("resources in modules", 800, &clean(inputs::resources_in_modules))?;
+    row("subnets of one network", 100, &clean(inputs::network_with_subnets))?;
+    row("faulty files", 200, &faulty(growth::faulty_files))?;
+    row("faulty modules of one template", 30, &faulty(growth::faulty_modules))?;
+    row("parameter files of a faulty template", 100, &faulty(growth::parameter_files))?;
+    row("chained Terraform modules", 200, &clean(growth::chained_terraform_modules))?;
+    let state = growth::state(folder)?;
+    let work = format!("entry points on a state of {} networks", growth::STATE_NETWORKS);
+    row(&work, 5, &|size| bench.check_faulty(&growth::faulty_files(folder, size)?, Some(&state)))
 }
 
 /// The files under `folder` whose paths end with `ending`.

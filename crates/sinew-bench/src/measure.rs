@@ -47,6 +47,14 @@ impl Bench {
         self.median(self.sinew().args(["check", "--no-restore"]).arg(file))
     }
 
+    /// With findings, which fail nothing.
+    pub(crate) fn check_faulty(&self, folder: &Path, state: Option<&Path>) -> Result<Sample> {
+        let state = state.into_iter().flat_map(|file| [Path::new("--state"), file]);
+        self.median(
+            self.sinew().args(["check", "--no-restore", "--exit-zero"]).args(state).arg(folder),
+        )
+    }
+
     /// The tests' own default for `namePrefix` is a token that their pipeline replaces.
     pub(crate) fn check_avm(&self, tests: &[PathBuf]) -> Result<Sample> {
         let flags = ["check", "--no-restore", "--exit-zero", "--parameters", "namePrefix=snw"];

@@ -86,6 +86,10 @@ pub fn noun(resource_type: &str) -> String {
         return (*noun).to_owned();
     }
     let plural = kind_of(resource_type);
+    // The types of DNS records, such as `NS`, are no plurals.
+    if !plural.is_empty() && plural.chars().all(|c| c.is_ascii_uppercase()) {
+        return format!("{plural} record set");
+    }
     let mut words = String::new();
     let mut after_lower = false;
     for c in plural.replace("IP", "Ip").chars() {

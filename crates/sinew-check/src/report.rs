@@ -3,6 +3,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 use sinew_arm::{Object, ResourceId};
 use sinew_catalog::types::DEPLOYMENT;
+use sinew_engine::{OperationKind, Outcome};
 
 use crate::history::History;
 use crate::{Attempt, Finding, Unchecked, gaps};
@@ -12,7 +13,8 @@ pub struct Report {
     /// In the order of their places in the source.
     pub findings: Vec<Finding>,
     pub unchecked: Vec<Unchecked>,
-    /// Every id that was written, inline children included, but no nested deployments.
+    /// Every id that was written, inline children included. Nested deployments count only where
+    /// nothing else is written.
     pub resources: Vec<ResourceId>,
     /// The same for each deployment by itself.
     pub resources_of: Vec<Vec<ResourceId>>,
@@ -27,13 +29,13 @@ impl Report {
         for attempt in history.reported() {
             resources_of[attempt.position].extend(written(attempt).cloned());
         }
-        for ids in &mut resources_of {
-            *ids = each_once(ids.iter());
+        for (ids, attempt) in resources_of.iter_mut().zip(history.of_run(1)) {
+            *ids = if ids.is_empty() { empty_deployments(attempt) } else { each_once(ids.iter()) };
         }
         Self {
             findings: distinct(findings),
             unchecked: gaps::of(&history),
-            resources: each_once(history.reported().flat_map(written)),
+            resources: each_once(resources_of.iter().flatten()),
             resources_of,
             templates: history.of_run(1).flat_map(|it| it.trace.templates.clone()).collect(),
             attempts: history.attempts,
@@ -64,6 +66,17 @@ fn written(attempt: &Attempt) -> impl Iterator<Item = &ResourceId> {
     let changes = attempt.trace.operations.iter().flat_map(|operation| &operation.effects.changes);
     let written = changes.filter(|change| change.kind.is_write() && !change.id.is_type(DEPLOYMENT));
     written.map(|change| &change.id)
+}
+
+/// Nested deployments whose templates declare nothing, so that their record is all that they write.
+fn empty_deployments(attempt: &Attempt) -> Vec<ResourceId> {
+    let operations = &attempt.trace.operations;
+    let declared = operations.iter().filter(|it| it.kind != OperationKind::Outputs);
+    let holders = FxHashSet::from_iter(declared.filter_map(|it| it.parent));
+    let empty = operations.iter().enumerate().filter(|(at, it)| {
+        it.kind == OperationKind::Deployment && it.outcome == Outcome::Done && !holders.contains(at)
+    });
+    empty.map(|(_, it)| it.id.clone()).collect()
 }
 
 fn each_once<'a>(ids: impl Iterator<Item = &'a ResourceId>) -> Vec<ResourceId> {

@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use sinew_arm::known_parts;
 use sinew_compiler::Compiler;
 use sinew_engine::{Link, LinkedTemplates, Template};
-use sinew_source::{Location, ReadError, SourceFile, normalize_path};
+use sinew_source::{Files, Location, ReadError, SourceFile, normalize_path};
 
-use crate::FileKind;
+use crate::{Disk, FileKind};
 
 /// A link to any other branch, tag or commit may lead to an older version of the file.
 const CURRENT_BRANCHES: [&str; 3] = ["main", "master", "HEAD"];
@@ -62,9 +62,9 @@ fn candidates(from: &Path, entry: &Path, link: &Link) -> Vec<PathBuf> {
                 let own = from.parent().into_iter();
                 own.chain(folders).map(|folder| folder.join(path)).collect()
             }
-            // Another repository can have a file of the same name, but hardly the same folders too.
+
             (None, Some((repository, path))) => {
-                let is_root = |it: &&Path| path.contains('/') || it.ends_with(repository);
+                let is_root = |folder: &&Path| is_clone_of(folder, repository);
                 folders.filter(is_root).map(|folder| folder.join(path)).collect()
             }
             (None, None) => Vec::new(),
@@ -74,6 +74,14 @@ fn candidates(from: &Path, entry: &Path, link: &Link) -> Vec<PathBuf> {
     let is_guess = matches!(link, Link::Uri(_));
     paths.retain(|path| FileKind::of(path) == Some(FileKind::Json) && !(is_guess && path == from));
     paths
+}
+
+/// By its name, or by that of a remote.
+fn is_clone_of(folder: &Path, repository: &str) -> bool {
+    let names_it =
+        |line: &str| line.trim_end().trim_end_matches(".git").ends_with(&format!("/{repository}"));
+    folder.ends_with(repository)
+        || Disk.source(&folder.join(".git/config")).is_ok_and(|it| it.text().lines().any(names_it))
 }
 
 /// The path in `<base>/PATH` or `<base>/PATH?<token>`, where nothing is known of the base.

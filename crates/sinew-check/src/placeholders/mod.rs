@@ -174,7 +174,8 @@ fn with_unknown(rehearsal: &Rehearsal, values: &[&Unchosen]) -> Rehearsal {
 }
 
 fn note(value: &Unchosen, fault: &Finding) -> Finding {
-    let message = format!("{}, so it is taken as unknown", value.description);
+    let subject = if value.reason == Reason::Region { "its region" } else { "it" };
+    let message = format!("{}, so {subject} is taken as unknown", value.description);
     let at = Mapped::at(value.location.clone());
     let mut note = Finding::new(&PLACEHOLDER_VALUE, Severity::Note, at, message);
     (note.run, note.deployment) = (fault.run, fault.deployment);
@@ -185,7 +186,7 @@ fn note(value: &Unchosen, fault: &Finding) -> Finding {
     }
     note.help = Some(
         match value.reason {
-            Reason::Region => "-l names the real region",
+            Reason::Region => "sinew only assumes that region; -l names the real one",
             Reason::Replaceable => "check a deployment that switches the module on",
             _ => "to have the real value checked, put it here or give it with -p",
         }

@@ -76,7 +76,7 @@ impl Search {
         let place = |pointer: &Pointer| deployment.template.map.locate(pointer).location;
         if deployment.assumed.location {
             let description =
-                format!("{} is only the region that sinew assumes", deployment.location);
+                format!("the template cannot run in {}", deployment.location);
             self.add(Reason::Region, "", Home::Region, || (place(&Pointer::root()), description));
         }
         if !deployment.assumed.files {
@@ -105,7 +105,15 @@ impl Search {
         if !is_example && !deployment.template.declares(name) {
             return;
         }
-        for reason in reasons(value).chain(is_example.then_some(Reason::Example)) {
+        // An empty list is no blank for a number, but a mistake.
+        let declared = deployment.template.json.get("parameters").and_then(|all| all.get(name));
+        let kind = declared.and_then(|it| it.at("type").as_str()).unwrap_or_default().to_lowercase();
+        let fits = |reason: &Reason| match (reason, value) {
+            (Reason::Empty, Value::Array(_)) => kind.is_empty() || kind == "array",
+            (Reason::Empty, Value::Object(_)) => kind.is_empty() || kind.ends_with("object"),
+            _ => true,
+        };
+        for reason in reasons(value).filter(fits).chain(is_example.then_some(Reason::Example)) {
             self.add(reason, name, Home::Argument(name.clone()), || {
                 (
                     at.clone(),

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use sinew_engine::{FaultKind, LinkedTemplates, Template};
+use sinew_engine::{FaultKind, Link, LinkedTemplates, Template};
 use sinew_source::Location;
 
 use crate::{cloud, deployment, faults, ids, output, run, run_on, steps, template};
@@ -62,7 +62,7 @@ fn a_skipped_modules_outputs_cannot_be_read_unless_that_is_in_doubt() {
 struct Always(String);
 
 impl LinkedTemplates for Always {
-    fn load(&self, _: &Location, _: &str) -> Result<Template, String> {
+    fn load(&self, _: &Location, _: &Link) -> Result<Template, String> {
         Ok(template(&self.0))
     }
 }

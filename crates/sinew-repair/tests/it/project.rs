@@ -52,9 +52,10 @@ impl Project {
     /// The errors and warnings, with their advice.
     pub(crate) fn findings(&self) -> Vec<Finding> {
         let ((workspace, stack), settings) = (self.load(), Settings::default());
-        let mut findings = loud(stack.rehearse(&settings).report.findings);
-        advise(&workspace, &stack, &settings, &mut findings);
-        findings
+        let mut rehearsed = [stack.rehearse(&settings)];
+        advise(&workspace, &[stack], &mut rehearsed, &settings);
+        let [rehearsed] = rehearsed;
+        loud(rehearsed.report.findings)
     }
 
     pub(crate) fn fix(&self, takes_risks: bool) -> Files {

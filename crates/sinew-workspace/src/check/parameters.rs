@@ -111,13 +111,13 @@ impl Loader<'_> {
         Some(arguments)
     }
 
-    /// Notes one gap, if the first error is at a field that something fills in before Azure sees it.
+    /// Notes one gap, if an error is at a field that something fills in before Azure sees it.
     fn skips_text_template(&mut self, errors: &[Diagnostic], quote: char) -> bool {
         let is_at_field = |at: &&Location| {
             let line = at.file.line(at.start().line).map(|line| at.file.at(line));
             line.is_some_and(|line| has_bare_placeholder(line.text(), quote))
         };
-        let first = errors.first().map(|it| &it.location).filter(is_at_field);
+        let first = errors.iter().map(|it| &it.location).find(is_at_field);
         let Some(at) =
             first.filter(|it| self.workspace.is_lenient() && it.file.path() != Argument::TYPED)
         else {

@@ -1,12 +1,12 @@
 //! Rehearsing loaded stacks, and applying directives and rule levels to what is found.
 
 use std::cell::LazyCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use sinew_check::{Change, PLACEHOLDER_VALUE, Rehearsal, Report};
+use sinew_check::{Change, GapCause, Unchecked, PLACEHOLDER_VALUE, Rehearsal, Report};
 use sinew_cloud::Registrations;
 use sinew_compiler::Compilation;
 use sinew_engine::Deployment;
@@ -133,6 +133,11 @@ impl LoadedStack {
             let severity = settings.severity(finding.rule.name, finding.severity);
             severity.map(|severity| finding.severity = severity).is_some()
         });
+        // A module that is not at hand is compiled to a link, which says nothing more.
+        let line = |gap: &Unchecked| (gap.location.file.path().to_owned(), gap.location.start().line);
+        let missing = self.unchecked.iter().filter(|gap| gap.cause == GapCause::MissingModule);
+        let missing: HashSet<_> = missing.map(line).collect();
+        report.unchecked.retain(|gap| gap.cause != GapCause::Link || !missing.contains(&line(gap)));
         report.unchecked.extend(self.unchecked.iter().cloned());
         Rehearsed {
             operations: report.attempts.iter().map(|it| it.trace.operations.len()).sum(),

@@ -40,6 +40,8 @@ pub struct Coverage {
 /// From the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
+    /// A Terraform configuration that deploys none.
+    WithoutTemplates,
     Rehearsed,
     PartlyRehearsed,
     NotRehearsed,
@@ -63,10 +65,19 @@ impl From<Finding> for Reported {
 
 impl Coverage {
     pub fn status(&self) -> Status {
-        match (self.gaps.is_empty(), self.resources.is_empty()) {
-            (true, _) => Status::Rehearsed,
-            (false, false) => Status::PartlyRehearsed,
-            (false, true) => Status::NotRehearsed,
+        // A template that only looks things up writes nothing, whatever its values are.
+        let is_of_values = |gap: &Unchecked| {
+            matches!(gap.cause, GapCause::TextTemplate | GapCause::EnvironmentVariable)
+        };
+        match self.gaps.is_empty() {
+            true if self.entry.made.is_empty() && self.resources.is_empty() => {
+                Status::WithoutTemplates
+            }
+            true => Status::Rehearsed,
+            false if self.resources.is_empty() && !self.gaps.iter().all(is_of_values) => {
+                Status::NotRehearsed
+            }
+            false => Status::PartlyRehearsed,
         }
     }
 }

@@ -1,5 +1,7 @@
 use sinew_source::Severity;
-use sinew_workspace::{BicepConfigs, ParameterSource, Settings, SettingsError};
+
+use sinew_workspace::{BicepConfigs, Disk, ParameterSource, Settings, SettingsError};
+use std::sync::Arc;
 
 use crate::folder_with;
 
@@ -9,7 +11,8 @@ fn the_nearest_bicep_configuration_wins_whole() {
                      "experimentalFeaturesEnabled": { "assertions": true, "off": false }, }"#;
     let folder =
         folder_with(&[("bicepconfig.json", outer), ("team/bicepconfig.json", "\u{feff}{}")]);
-    let config = |file| BicepConfigs::default().for_file(&folder.path().join(file)).unwrap();
+    let config =
+        |file| BicepConfigs::new(Arc::new(Disk)).for_file(&folder.path().join(file)).unwrap();
     assert_eq!(config("a/b/main.bicep").module_cache(), folder.path().join("cache"));
     assert!(config("a/b/main.bicep").is_feature_enabled("assertions"));
     assert!(!config("a/b/main.bicep").is_feature_enabled("off"));
@@ -22,8 +25,9 @@ fn a_broken_bicep_configuration_is_shown_at_its_line() {
         [("{\n\"a\" 1}", "BCP271"), ("{\n\"moduleAliases\": {\"br\": []}}", "BCP273")]
     {
         let folder = folder_with(&[("bicepconfig.json", text)]);
-        let error =
-            BicepConfigs::default().for_file(&folder.path().join("main.bicep")).unwrap_err();
+        let error = BicepConfigs::new(Arc::new(Disk))
+            .for_file(&folder.path().join("main.bicep"))
+            .unwrap_err();
         assert_eq!((error.code.as_str(), error.location.start().line), (code, 2));
     }
 }

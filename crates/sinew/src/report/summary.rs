@@ -95,7 +95,9 @@ pub(crate) fn verdict(summary: &Summary) -> String {
     let new = if summary.since.is_some() { "new " } else { "" };
     let found = match tallies::by_severity(summary.findings.iter(), true) {
         found if !found.is_empty() => format!("Found {found}"),
-        _ if counts[0] + counts[1] == 0 => "Nothing could be checked".to_owned(),
+        _ if summary.resources.is_empty() => {
+            format!("No {new}problems found, but no resource was rehearsed")
+        }
         _ => format!("{GOOD}No {new}problems found{GOOD:#}"),
     };
     let hidden =

@@ -14,6 +14,7 @@ const SEVERITIES: [Severity; 3] = [Severity::Error, Severity::Warning, Severity:
 
 pub(super) fn words(status: Status) -> &'static str {
     match status {
+        Status::WithoutTemplates => "without templates",
         Status::Rehearsed => "rehearsed",
         Status::PartlyRehearsed => "partly rehearsed",
         Status::NotRehearsed => "not rehearsed",
@@ -55,7 +56,7 @@ pub(super) fn text(summary: &Summary, verbose: bool) -> String {
         name: rule.into(),
     });
     let deployments = summary.deployments.iter().zip(of_deployment).filter_map(|(it, findings)| {
-        let status = Some(it.status()).filter(|status| *status != Status::Rehearsed);
+        let status = Some(it.status()).filter(|status| *status > Status::Rehearsed);
         let alone =
             if it.entry.is_idle_module { " (a module that nothing switches on)" } else { "" };
         (status.is_some() || !findings.is_empty()).then(|| Row {

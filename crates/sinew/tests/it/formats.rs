@@ -87,5 +87,5 @@ fn text_gives_like_findings_at_one_place_one_excerpt() {
   resource rules 'securityRules' = [for i in range(0, 5): { name: 'r${i}' }]
 }";
     let project = Project::with(&[("main.bicep", source)]);
-    project.sinew("check").says("and 1 more at this place").says("5 warnings").never_says("'r4'");
+    project.sinew("check").says("and 1 more at this place").says("1 warning").never_says("'r4'");
 }

@@ -45,7 +45,8 @@ fn a_file_of_too_many_tokens_is_refused() {
 
 #[test]
 fn a_flood_of_errors_is_counted_but_not_listed() {
-    let run = refusal("main.bicep", &lines(3000, |index| format!("var v{index} = u{index}")));
+    let source = lines(3000, |index| format!("var v{index} = u{index}"));
+    let run = capped(&Project::with(&[("main.bicep", &source)]), "check --verbose").exits(1);
     assert!(run.stdout.len() < 200_000, "{}", run.stdout.len());
     run.says("500 | var v499 = u499")
         .says("main.bicep:1000:12: 'u999'")
@@ -82,7 +83,8 @@ fn a_long_cycle_is_not_spelt_out_for_each_member() {
 fn a_flood_of_cycles_is_not_repaired() {
     let resource =
         |at| format!("resource r{at} 'A.B/c@2020-01-01' = {{ name: 'r', tags: r{at}.tags }}");
-    refusal("main.bicep", &lines(101, resource)).says("more than 100 resources of the file");
+    let project = Project::with(&[("main.bicep", &lines(101, resource))]);
+    capped(&project, "check --safe").exits(1).says("more than 100 resources of the file");
 }
 
 #[test]

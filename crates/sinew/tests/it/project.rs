@@ -96,6 +96,14 @@ impl Project {
         Run::of(&mut self.command(SINEW, arguments))
     }
 
+    /// Commits every file, in a new repository if need be.
+    pub(crate) fn commit(&self) {
+        let identity = "-c user.name=test -c user.email=test@example.com";
+        for arguments in ["init -q", "add -A", &format!("{identity} commit -qm test")] {
+            Run::of(&mut self.command("git", arguments)).exits(0);
+        }
+    }
+
     /// sinew under the name `bicep`, in a folder of its own.
     pub(crate) fn bicep(&self) -> PathBuf {
         let link = self.path(&format!(".bin/bicep{}", std::env::consts::EXE_SUFFIX));
@@ -153,4 +161,33 @@ pub(crate) fn findings(report: &Value) -> Vec<String> {
         format!("{rule} {severity} {file}:{}", finding["line"])
     };
     report["findings"].as_array().unwrap().iter().map(describe).collect()
+}
+
+/// Azure refuses its second subnet, on line 8.
+pub(crate) const OVERLAPS: &str = "resource net 'Microsoft.Network/virtualNetworks@2024-05-01' = {
+  name: 'net'
+  location: 'eastus'
+  properties: {
+    addressSpace: { addressPrefixes: ['10.0.0.0/16'] }
+    subnets: [
+      { name: 'a', properties: { addressPrefix: '10.0.0.0/24' } }
+      { name: 'b', properties: { addressPrefix: '10.0.0.0/24' } }
+    ]
+  }
+}
+";
+
+/// A JSON parameter file with these values.
+pub(crate) fn parameter_file(values: &Value) -> String {
+    let entries = values.as_object().unwrap().iter();
+    let entries =
+        entries.map(|(name, value)| (name.clone(), serde_json::json!({ "value": value })));
+    format!("{:#}", serde_json::json!({ "parameters": Value::Object(entries.collect()) }))
+}
+
+/// An ARM template for a resource group, with these sections.
+pub(crate) fn arm_template(mut sections: Value) -> String {
+    sections["$schema"] =
+        "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#".into();
+    format!("{sections:#}")
 }
