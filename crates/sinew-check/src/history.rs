@@ -319,8 +319,12 @@ impl<'a> Step<'a> {
 
     /// What would make this declaration wait for another of its template.
     pub(crate) fn ordering_after(self, other: Self) -> String {
-        match (self.site().is_in_sight(), self.is_same_declaration(other), self.is_in_bicep()) {
-            (false, ..) => {
+        match (
+            self.site().locate().is_in_registry,
+            self.is_same_declaration(other),
+            self.is_in_bicep(),
+        ) {
+            (true, ..) => {
                 "the cause is inside this module: try another version of it, or tell its owner"
                     .into()
             }

@@ -76,7 +76,7 @@ fn locate(file: &Compilation, mut steps: &[Cow<str>]) -> Mapped {
             return in_module(model, decl, steps);
         }
     }
-    Mapped { location: file.file.at(place.head), extent: place.extent, callers: Vec::new() }
+    Mapped { extent: place.extent, ..Mapped::at(file.file.at(place.head)) }
 }
 
 /// `/parameters/NAME`, in a parameters file.
@@ -103,7 +103,11 @@ fn in_module(model: &Model, decl: DeclId, steps: &[Cow<str>]) -> Mapped {
     };
     match argument.map(|it| (tree[it.key].span, tree[it.value].span)) {
         Some((key, value)) => Mapped { extent: key.to(value), ..Mapped::at(tree.at(key)) },
-        None => Mapped { extent: tree[decl].span, ..Mapped::at(call) },
+        None => Mapped {
+            extent: tree[decl].span,
+            is_in_registry: !steps.is_empty(),
+            ..Mapped::at(call)
+        },
     }
 }
 

@@ -182,12 +182,6 @@ impl Site {
     pub fn locate(&self) -> Mapped {
         self.map.locate(&self.pointer)
     }
-
-    /// False inside a module from a registry, whose call is all that can be pointed at.
-    pub fn is_in_sight(&self) -> bool {
-        self.pointer.as_str().matches("/properties/template/").count()
-            <= self.locate().callers.len()
-    }
 }
 
 impl fmt::Debug for Site {

@@ -1,9 +1,10 @@
 //! Tells each finding whether `--fix` or `--safe` would end it, by trying where that is cheap.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use sinew_check::Finding;
 use sinew_source::Severity;
 use sinew_workspace::{LoadedStack, Rehearsed, Settings, Workspace, isolated};
@@ -17,11 +18,12 @@ use crate::{Draft, SafeForm};
 /// stack is worth this many.
 const LOAD_COST: usize = 10;
 
-/// Trying one repair costs about this many checks of its stack.
-const CHECKS_PER_ATTEMPT: usize = 20;
+/// About how many checks of a stack it takes to try adding an order, and to try any other repair.
+const CHECKS_PER_ORDERING: usize = 5;
+const CHECKS_PER_REWRITE: usize = 20;
 
-/// What any run may spend: a few attempts on a small template.
-const ALLOWANCE: usize = 2_000;
+/// The least that a run may spend, which is a few milliseconds, and the most.
+const ALLOWANCE: RangeInclusive<usize> = 2_000..=10_000;
 
 const UNTRIED: &str = "`sinew check --diff` shows whether `--fix` can repair it";
 
@@ -34,20 +36,24 @@ pub fn advise(
     settings: &Settings,
 ) {
     let cost = |it: &Rehearsed| it.operations + LOAD_COST;
-    let mut budget = ALLOWANCE.max(rehearsed.iter().map(cost).sum::<usize>() / 2);
+    let spent: usize = rehearsed.iter().map(cost).sum();
+    let mut budget = (spent / 2).clamp(*ALLOWANCE.start(), *ALLOWANCE.end());
     let mut faulty = Vec::from_iter(stacks.iter().zip(rehearsed).filter_map(|(stack, it)| {
+        let checks =
+            |it| if plan::is_ordering(it) { CHECKS_PER_ORDERING } else { CHECKS_PER_REWRITE };
         // The members of a loop are repaired together.
         let wanting = it.report.findings.iter().filter(|it| wants_advice(it));
-        let places = FxHashSet::from_iter(wanting.map(|it| (it.rule.name, &it.location))).len();
-        (places > 0)
-            .then(|| (places, cost(it) * CHECKS_PER_ATTEMPT, stack, &mut it.report.findings))
+        let places =
+            FxHashMap::from_iter(wanting.map(|it| ((it.rule.name, &it.location), checks(it))));
+        let (price, places) = (places.values().sum::<usize>() * cost(it), places.len());
+        (places > 0).then_some((price, places, stack, &mut it.report.findings))
     }));
-    faulty.sort_by_key(|(places, cost, ..)| places * cost);
-    let granted = faulty.into_iter().map(|(places, cost, stack, findings)| {
-        // One that takes a risk is tried twice.
-        let attempts = if places * cost <= budget { 2 * places + 1 } else { 0 };
-        budget -= attempts.min(places) * cost;
-        (attempts, stack, findings)
+    faulty.sort_by_key(|(price, ..)| *price);
+    let granted = faulty.into_iter().map(|(price, places, stack, findings)| {
+        let left = budget.checked_sub(price);
+        budget = left.unwrap_or(budget);
+        // A repair that is refused is tried again after the others, and then with risks.
+        (left.map_or(0, |_| 4 * places + 1), stack, findings)
     });
     Vec::from_iter(granted).into_par_iter().for_each(
         |(attempts, stack, findings)| match attempts {
@@ -62,7 +68,9 @@ pub fn advise(
 }
 
 fn wants_advice(finding: &Finding) -> bool {
-    finding.severity > Severity::Note && plan::is_repairable(finding)
+    finding.severity > Severity::Note
+        && plan::is_repairable(finding)
+        && !finding.remedy.as_ref().is_some_and(plan::is_in_registry)
 }
 
 fn try_repairs(

@@ -77,6 +77,18 @@ pub(crate) fn is_repairable(finding: &Finding) -> bool {
     is_source && (has_remedy || is_cycle(finding) || is_missing_part(finding))
 }
 
+/// Whether what would have to change is inside a module from a registry.
+pub(crate) fn is_in_registry(remedy: &Remedy) -> bool {
+    let is_inside = |site: &Site| site.locate().is_in_registry;
+    match remedy {
+        Remedy::OneOwner { parent: site, .. } | Remedy::DependOn { user: site, .. } => {
+            is_inside(site)
+        }
+        Remedy::Serialize(pairs) => pairs.iter().all(|(site, _)| is_inside(site)),
+        Remedy::Register { .. } => false,
+    }
+}
+
 /// An id that is not in a body whose parts name each other.
 pub fn is_missing_part(finding: &Finding) -> bool {
     let outermost = finding.resource.as_ref().map(ResourceId::top_level);
@@ -153,9 +165,13 @@ fn in_bicep(
     let pair = |a: &Site, b: &Site| {
         // What lies inside a registry's module is reported at the module's declaration.
         let (first, second) = symbol(a).zip(symbol(b))?;
-        (first != second || a.pointer == b.pointer && a.is_in_sight()).then_some((first, second))
+        (first != second || a.pointer == b.pointer && !a.locate().is_in_registry)
+            .then_some((first, second))
     };
-    const ELSEWHERE: &str = "the cause is inside a module from a registry";
+    let elsewhere = || match is_in_registry(remedy) {
+        true => "the cause is inside a module from a registry",
+        false => "what must change is not a resource or module that this file declares",
+    };
     Ok(match remedy {
         Remedy::DependOn { user, needed } => {
             // A parent that needs its own child cannot be waited for, but can take the child in.
@@ -165,7 +181,7 @@ fn in_bicep(
             };
             let fold =
                 Family::all(file).into_iter().find(is_theirs).map(|it| Rewrite::Fold(it.owned()));
-            let order = match pair(user, needed).ok_or(ELSEWHERE)? {
+            let order = match pair(user, needed).ok_or_else(elsewhere)? {
                 (user, needed) if user == needed => Rewrite::Serialize(vec![(user, needed)]),
                 (user, needed) => Rewrite::DependOn(user, needed),
             };
@@ -173,7 +189,7 @@ fn in_bicep(
         }
         Remedy::Serialize(sites) => {
             let pairs = Vec::from_iter(sites.iter().filter_map(|(a, b)| pair(a, b)));
-            vec![Rewrite::Serialize(Some(pairs).filter(|it| !it.is_empty()).ok_or(ELSEWHERE)?)]
+            vec![Rewrite::Serialize(Some(pairs).filter(|it| !it.is_empty()).ok_or_else(elsewhere)?)]
         }
         Remedy::OneOwner { parent, child, collection } if collection.form == Form::Entries => {
             let (parent, child) =
@@ -183,7 +199,7 @@ fn in_bicep(
         Remedy::OneOwner { parent, collection, .. } => {
             let parent = declaration(file, parent)
                 .filter(|decl| file.names.resource_type(*decl).is_some())
-                .ok_or(ELSEWHERE)?;
+                .ok_or_else(elsewhere)?;
             let family = Family::all(file)
                 .into_iter()
                 .find(|it| it.parent == parent && it.collection == *collection);

@@ -21,12 +21,14 @@ pub struct Mapped {
     pub extent: Span,
     /// The module declarations that lead here, outermost first.
     pub callers: Vec<Location>,
+    /// Whether the place is inside a module from a registry, so that only its call is shown.
+    pub is_in_registry: bool,
 }
 
 impl Mapped {
     /// A place that no module call leads to, and whose extent is itself.
     pub fn at(location: Location) -> Self {
-        Self { extent: location.span, location, callers: Vec::new() }
+        Self { extent: location.span, location, callers: Vec::new(), is_in_registry: false }
     }
 }
 

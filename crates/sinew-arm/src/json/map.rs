@@ -54,7 +54,7 @@ impl SourceMap for JsonMap {
             in_properties = step.eq_ignore_ascii_case("properties");
             (owner, place) = (place, next);
         }
-        Mapped { location: self.file.at(place.name()), extent: place.extent, callers }
+        Mapped { extent: place.extent, callers, ..Mapped::at(self.file.at(place.name())) }
     }
 }
 

@@ -146,7 +146,9 @@ impl Context {
     }
 
     fn out_of_scope(&self) -> Stop {
-        Stop::Mistyped(format!("has no meaning in a deployment to {}", self.target))
+        let is_tenant = self.target == ResourceId::tenant();
+        let target = if is_tenant { "the tenant".to_owned() } else { self.target.to_string() };
+        Stop::Mistyped(format!("has no meaning in a deployment to {target}"))
     }
 }
 

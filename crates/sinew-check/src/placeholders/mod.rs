@@ -1,13 +1,13 @@
 //! Values that nobody chose: placeholders, blanks, examples and the assumed region. A fault that
 //! goes away when one is unknown becomes a note, and the rehearsal goes on with it unknown.
 
+mod standing;
 mod tokens;
 mod unchosen;
 
-use rustc_hash::FxHashSet;
-use sinew_engine::GapCause;
-use sinew_source::{Label, Location, Mapped, Severity};
+use sinew_source::{Label, Mapped, Severity};
 
+use standing::{Standing, newly_conditional};
 pub use tokens::{has_bare_placeholder, without_substitutions};
 pub use unchosen::is_unchosen;
 use unchosen::{Reason, Unchosen};
@@ -24,13 +24,14 @@ struct Excuse {
     faults: fn(&Finding) -> bool,
 }
 
-const EXCUSES: [Excuse; 3] = [
+const EXCUSES: [Excuse; 4] = [
+    Excuse { values: |reason| reason < Reason::Blank, faults: |_| true },
+    Excuse { values: |reason| reason <= Reason::Blank, faults: |_| true },
     // A template may look its region up in a table, or spell out the one that its group is in.
     Excuse {
         values: |reason| reason == Reason::Region,
         faults: |it| *it.rule == invalid_template::RULE || it.compares_regions,
     },
-    Excuse { values: |reason| reason < Reason::Empty, faults: |_| true },
     // An empty list is often meant, and is then the very thing that deletes children.
     Excuse { values: |reason| reason <= Reason::Empty, faults: stops_the_first_run },
 ];
@@ -53,20 +54,25 @@ pub(crate) fn settle(rehearsal: &mut Rehearsal) -> Report {
         return report;
     }
     let (mut open, mut notes) = (None, Vec::new());
-    let mut tried = None;
+    let mut tried = Vec::new();
     for excuse in &EXCUSES {
         if !report.findings.iter().any(|it| excuse.covers(it)) {
             continue;
         }
         let open: &Vec<Unchosen> = open.get_or_insert_with(|| unchosen::find(rehearsal));
         let suspects = Vec::from_iter(open.iter().filter(|it| (excuse.values)(it.reason)));
-        // The last excuse adds values to the one before, and without any it has been tried.
-        let last = suspects.last().map(|it| it.reason);
-        if last.is_none() || std::mem::replace(&mut tried, last) == last {
+        // An excuse adds values to those before it, and without any it has been tried.
+        let Some(last) = suspects.last().map(|it| it.reason).filter(|it| !tried.contains(it))
+        else {
             continue;
-        }
+        };
+        tried.push(last);
         let blind = judge(&with_unknown(rehearsal, &suspects));
-        let search = Search { rehearsal, excuse, standing: Standing::in_report(&blind) };
+        let mut standing = Standing::in_report(&blind);
+        if last == Reason::Blank {
+            standing.conditional = newly_conditional(&report, &blind);
+        }
+        let search = Search { rehearsal, excuse, standing };
         let Some(fault) = search.excusable(&report) else { continue };
         let (blamed, settled) = search.blame(&suspects, fault, blind);
         let values = Vec::from_iter(blamed.iter().map(|(value, _)| *value));
@@ -81,32 +87,6 @@ pub(crate) fn settle(rehearsal: &mut Rehearsal) -> Report {
 impl Excuse {
     fn covers(&self, finding: &Finding) -> bool {
         finding.severity > Severity::Note && (self.faults)(finding)
-    }
-}
-
-/// The faults that are still there with every suspect unknown.
-struct Standing {
-    findings: FxHashSet<(&'static str, Location, Vec<Location>)>,
-    /// A fault under a condition that has become unknown is a gap, but has not gone away.
-    doubts: FxHashSet<(Location, Vec<Location>)>,
-}
-
-impl Standing {
-    fn in_report(report: &Report) -> Self {
-        let findings = report.findings.iter();
-        let doubts = report.unchecked.iter().filter(|it| it.cause == GapCause::UnknownValue);
-        Self {
-            findings: findings
-                .map(|it| (it.rule.name, it.location.clone(), it.callers.clone()))
-                .collect(),
-            doubts: doubts.map(|it| (it.location.clone(), it.callers.clone())).collect(),
-        }
-    }
-
-    fn has(&self, Finding { rule, location, callers, .. }: &Finding) -> bool {
-        self.findings.contains(&(rule.name, location.clone(), callers.clone()))
-            || **rule == invalid_template::RULE
-                && self.doubts.contains(&(location.clone(), callers.clone()))
     }
 }
 

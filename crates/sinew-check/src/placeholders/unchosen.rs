@@ -23,9 +23,9 @@ const EXAMPLE_WORDS: [&str; 2] = ["example", "sample"];
 pub(super) enum Reason {
     Placeholder,
     Example,
-    Blank,
     /// A default of a module that is taken alone.
     Replaceable,
+    Blank,
     /// An empty list or object, or null.
     Empty,
     Region,
@@ -75,8 +75,7 @@ impl Search {
     fn deployment(&mut self, deployment: &Deployment) {
         let place = |pointer: &Pointer| deployment.template.map.locate(pointer).location;
         if deployment.assumed.location {
-            let description =
-                format!("the template cannot run in {}", deployment.location);
+            let description = format!("the template cannot run in {}", deployment.location);
             self.add(Reason::Region, "", Home::Region, || (place(&Pointer::root()), description));
         }
         if !deployment.assumed.files {
@@ -107,7 +106,8 @@ impl Search {
         }
         // An empty list is no blank for a number, but a mistake.
         let declared = deployment.template.json.get("parameters").and_then(|all| all.get(name));
-        let kind = declared.and_then(|it| it.at("type").as_str()).unwrap_or_default().to_lowercase();
+        let kind =
+            declared.and_then(|it| it.at("type").as_str()).unwrap_or_default().to_lowercase();
         let fits = |reason: &Reason| match (reason, value) {
             (Reason::Empty, Value::Array(_)) => kind.is_empty() || kind == "array",
             (Reason::Empty, Value::Object(_)) => kind.is_empty() || kind.ends_with("object"),

@@ -118,6 +118,9 @@ fn finding(
     finding.evidence = Some(collection.partial.1);
     finding.help = Some(match is_entries {
         true => format!("move them all into one place: `{list}`, or this resource"),
+        false if !child.is_in_bicep() => {
+            format!("remove this declaration, or take it out of `{list}`")
+        }
         false => format!(
             "keep it in `{list}` and make this declaration `existing`, or take it out of the list"
         ),

@@ -187,6 +187,7 @@ fn help(step: Step<'_>, removal: &Removal, collection: &Collection, is_own_child
                 "leave `{list}` out here, and have each writer merge its own into the current {members}"
             )
         }
+        None if !step.is_in_bicep() => "list it here too".to_owned(),
         None => format!(
             "list it here too, or mark the parent `@onlyIfNotExists()` and add all {members} as children"
         ),

@@ -95,7 +95,7 @@ fn finding(attempt: &Attempt, race: &Race, missing: &FxHashSet<Edge>) -> Option<
     finding.predict_refusal(false, Some("it depends on timing, so some runs pass".to_owned()));
     finding.label =
         Some(if is_loop { "this loop runs in parallel" } else { "nothing orders this" }.to_owned());
-    finding.help = Some(match is_name_clash && own.site().is_in_sight() {
+    finding.help = Some(match is_name_clash && !own.site().locate().is_in_registry {
         true if own.is_in_bicep() => {
             "give each module a name of its own, or leave the name out".to_owned()
         }

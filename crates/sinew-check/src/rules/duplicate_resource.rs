@@ -81,6 +81,11 @@ fn unordered_rewrite(step: Step<'_>, other: Step<'_>) -> Option<Finding> {
     step.together_with(other, &mut finding)?;
     finding.cap_at(Severity::Warning);
     finding.relate(other.site(), "also written here");
-    finding.help = Some("declare it once, and make the other declaration `existing`".to_owned());
+    let is_one_declaration = finding.related.is_empty();
+    finding.help = Some(match (is_one_declaration, step.is_in_bicep()) {
+        (true, _) => "this declaration runs more than once: give each its own name, or write it in one place",
+        (false, true) => "declare it once, and make the other declaration `existing`",
+        (false, false) => "declare it once",
+    }.to_owned());
     Some(finding)
 }

@@ -25,15 +25,17 @@ pub(crate) static RULE: Rule = Rule {
     detect,
 };
 
-const HELP: &str =
-    "derive the name from values that stay the same, with `guid()` or `uniqueString()`";
+const KEEP_STEADY: &str =
+    "make the name only of values that stay the same: no `newGuid()`, no `utcNow()`";
+const KEEP_NAME: &str = "keep the name that it was deployed under, or delete the old one first";
 
 fn detect(history: &History, findings: &mut Vec<Finding>) {
     for (step, problem) in
         history.problems().filter(|(step, problem)| is_renamed(history, *step, problem))
     {
+        let help = if step.attempt.run == 1 { KEEP_NAME } else { KEEP_STEADY };
         findings.extend(history.finding(&RULE, step, problem).map(|finding| Finding {
-            help: problem.help.clone().or_else(|| Some(HELP.to_owned())),
+            help: problem.help.clone().or_else(|| Some(help.to_owned())),
             ..finding
         }));
     }
@@ -96,7 +98,7 @@ fn created_anew(first: &Attempt, second: &Attempt) -> Vec<Finding> {
         finding.label = Some("depends on newGuid() or utcNow()".to_owned());
         finding.answer =
             Some("Azure reports success, and the last run's resource is left behind".to_owned());
-        finding.help = Some(HELP.to_owned());
+        finding.help = Some(KEEP_STEADY.to_owned());
         finding
     };
     new.iter().filter(is_outermost).map(finding).collect()

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use sinew_check::{Change, GapCause, Unchecked, PLACEHOLDER_VALUE, Rehearsal, Report};
+use sinew_check::{Change, GapCause, PLACEHOLDER_VALUE, Rehearsal, Report, Unchecked};
 use sinew_cloud::Registrations;
 use sinew_compiler::Compilation;
 use sinew_engine::Deployment;
@@ -134,7 +134,8 @@ impl LoadedStack {
             severity.map(|severity| finding.severity = severity).is_some()
         });
         // A module that is not at hand is compiled to a link, which says nothing more.
-        let line = |gap: &Unchecked| (gap.location.file.path().to_owned(), gap.location.start().line);
+        let line =
+            |gap: &Unchecked| (gap.location.file.path().to_owned(), gap.location.start().line);
         let missing = self.unchecked.iter().filter(|gap| gap.cause == GapCause::MissingModule);
         let missing: HashSet<_> = missing.map(line).collect();
         report.unchecked.retain(|gap| gap.cause != GapCause::Link || !missing.contains(&line(gap)));

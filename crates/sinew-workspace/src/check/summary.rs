@@ -175,7 +175,9 @@ impl Summary {
             };
             first.deployments.push(deployment);
             if first_stack != stack {
-                first.also_from.push(self.deployments[stack].entry.path.clone());
+                let [own, other] = [first_stack, stack].map(|at| &self.deployments[at].entry);
+                let parameters = other.parameter_files.first().filter(|_| other.path == own.path);
+                first.also_from.push(parameters.unwrap_or(&other.path).clone());
             } else if finding.run == first.finding.run {
                 first.repeats.push(finding);
             }

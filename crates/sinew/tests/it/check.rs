@@ -187,3 +187,17 @@ resource ip 'Microsoft.Network/publicIPAddresses@2024-05-01' = { name: codes[res
     project.sinew("check -l westeurope").exits(0).says("nothing left unchecked");
     project.sinew("check -l eastus").exits(1).says("no property 'eastus'");
 }
+
+#[test]
+fn an_identical_earlier_version_changes_no_severity() {
+    let source = "resource table 'Microsoft.Network/routeTables@2024-05-01' = {
+  name: 'table'
+  resource route 'routes' = { name: 'sink', properties: { addressPrefix: '10.9.0.0/16', nextHopType: 'None' } }
+}";
+    let project = Project::with(&[("old.bicep", source), ("new.bicep", source)]);
+    for arguments in ["new.bicep", "--after old.bicep new.bicep"] {
+        let report = project.sinew(&format!("check --format json {arguments}")).exits(0).json();
+        assert_eq!(findings(&report), ["child-deleted warning new.bicep:1"]);
+        assert_eq!(report["findings"][0]["related"][0]["file"], "new.bicep");
+    }
+}

@@ -16,7 +16,9 @@ fn capped(project: &Project, arguments: &str) -> Run {
 
 #[track_caller]
 fn refusal(name: &str, text: &str) -> Run {
-    capped(&Project::with(&[(name, text)]), &format!("check {name}")).exits(1).says(name)
+    capped(&Project::with(&[(name, text)]), &format!("check {name} --deny unchecked"))
+        .exits(1)
+        .says(name)
 }
 
 fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
@@ -147,4 +149,18 @@ fn endless_files_are_refused_and_the_others_are_still_done() {
             .says("child-deleted");
     }
     assert!(project.read("z.json").contains("StorageV2"));
+}
+
+#[test]
+fn a_limit_of_sinews_own_is_a_gap_and_no_error() {
+    let doubling = lines(40, |at| format!("var v{} = concat(v{at}, v{at})", at + 1));
+    for source in [
+        format!("var v0 = [1]\n{doubling}output o array = v40"),
+        "var a = ".to_owned() + &"(".repeat(5000),
+    ] {
+        let project = Project::with(&[("main.bicep", &source)]);
+        let report = capped(&project, "check --format json").exits(0).json();
+        assert_eq!(report["unchecked"][0]["cause"], "limit");
+        assert_eq!(report["deployments"][0]["status"], "not-rehearsed");
+    }
 }

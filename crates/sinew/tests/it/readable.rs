@@ -1,6 +1,6 @@
 //! Reports stay short, and their help is true.
 
-use crate::project::{OVERLAPS, Project, findings};
+use crate::project::{OVERLAPS, Project, findings, hub};
 
 #[test]
 fn a_long_report_is_cut_and_ends_with_counts() {
@@ -45,4 +45,50 @@ module part 'part.bicep' = if (on) { name: 'part-${stamp}' }\noutput made int = 
     let report = project.sinew("check --format json").json();
     assert_eq!(findings(&report), ["missing-dependency error main.bicep:4"]);
     assert_eq!(report["findings"][0]["repeats"].as_array().unwrap().len(), 0);
+}
+
+#[test]
+fn help_does_not_ask_for_what_is_there_already() {
+    let grant = |seed: &str| {
+        format!(
+            "param stamp string = utcNow()
+resource grant 'Microsoft.Authorization/roleAssignments@2022-04-01' = {{
+  name: guid({seed})
+  properties: {{ principalId: 'p', principalType: 'User', roleDefinitionId: '/providers/A.B/roleDefinitions/r' }}
+}}"
+        )
+    };
+    let project = Project::with(&[
+        ("a.bicep", &grant("'a'")),
+        ("b.bicep", &grant("'b'")),
+        ("c.bicep", &grant("stamp")),
+    ]);
+    project
+        .sinew("check --after a.bicep b.bicep")
+        .exits(1)
+        .says("keep the name")
+        .never_says("`guid()`");
+    project.sinew("check c.bicep").exits(1).says("no `utcNow()`").never_says("`guid()`");
+}
+
+#[test]
+fn only_a_module_from_a_registry_is_blamed_on_one() {
+    let race = format!(
+        "{}{}",
+        hub(),
+        "resource part 'Microsoft.Network/virtualNetworks/subnets@2023-09-01' = {\n  name: 'hub/data'\n}\n"
+    );
+    let call = |path: &str| format!("module net '{path}' = {{ name: 'net' }}\n");
+    let project =
+        Project::with(&[("net.bicep", &race), ("main.bicep", &call("br:localhost/net:v1"))]);
+    let cached = ".home/.bicep/br/localhost/net/v1$/main.json";
+    project.sinew(&format!("build net.bicep --outfile {cached}")).exits(0);
+    project
+        .sinew("check --no-restore main.bicep")
+        .says("the cause is inside this module")
+        .never_says("dependsOn: [net]");
+
+    project.write("local.json", project.read(cached));
+    project.write("main.bicep", call("local.json"));
+    project.sinew("check main.bicep").says("to the `dependsOn` of").never_says("registry");
 }

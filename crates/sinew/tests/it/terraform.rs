@@ -177,3 +177,21 @@ fn a_plan_is_read_and_what_it_has_lost_is_listed() {
     project.write("plan.json", plan.to_string());
     project.sinew("check plan.json").exits(1).says("only 1.x is understood");
 }
+
+#[test]
+fn an_unchanged_template_is_not_sent_again() {
+    let configuration = |name: &str| {
+        format!(
+            r#"resource "azurerm_resource_group_template_deployment" "bake" {{
+  name = {name}
+  template_content = jsonencode({{ resources = [{{
+    type = "Microsoft.VirtualMachineImages/imageTemplates", apiVersion = "2024-02-01", name = "image", properties = {{}}
+  }}] }})
+}}"#
+        )
+    };
+    let check =
+        |name| Project::with(&[("main.tf", &configuration(name))]).sinew("check --deny warnings");
+    check("\"bake\"").exits(0).says("Terraform sends it again only once it changes");
+    check("\"bake-${uuid()}\"").exits(1).says("error[immutable-property]");
+}
