@@ -53,11 +53,9 @@ impl GapCause {
                 "a linked template is not a file of this repository",
                 "keep a copy in the repository, and link to it with `relativePath`",
             ],
-            Self::TextTemplate => [
-                "text-template",
-                "a parameter file is a text template",
-                "render it, and check the result",
-            ],
+            Self::TextTemplate => {
+                ["text-template", "a file is a text template", "render it, and check the result"]
+            }
             Self::Unpaired => [
                 "unpaired",
                 "a parameter file has no template",

@@ -39,6 +39,8 @@ const STARTS: [&str; 12] = [
     "get-prereq-",
 ];
 
+const NIL_GUID: &str = "00000000-0000-0000-0000-000000000000";
+
 /// The placeholder that `text` is or holds.
 pub(super) fn token(text: &str) -> Option<&str> {
     let is_markup = text.contains("</") || text.contains("/>");
@@ -69,14 +71,16 @@ fn is_worded(text: &str) -> bool {
         || WORDS.contains(&words.replace('-', "").as_str())
         || STARTS.iter().any(|start| words.starts_with(start))
         || words.ends_with("-here")
+        || words.contains(NIL_GUID)
 }
 
 /// Whether a placeholder stands outside the quotes of a line, which makes its file a text template.
 pub fn has_bare_placeholder(line: &str, quote: char) -> bool {
-    let mut outside = line.split(quote).step_by(2);
+    let outside = Vec::from_iter(line.split(quote).step_by(2)).join("\n");
+    let code = outside.split("//").next().unwrap_or_default();
     let is_variable = |word: &str| word.starts_with('$') && is_worded(word);
     // A field of a text template can have quotes of its own.
-    outside.any(|it| it.contains("{{") || marked(it).is_some() || it.split(' ').any(is_variable))
+    code.contains("{{") || marked(code).is_some() || code.split_whitespace().any(is_variable)
 }
 
 /// A value of a JSON parameter file, in which a string that is sure to be replaced is unknown.
@@ -114,6 +118,6 @@ mod tests {
     fn only_a_placeholder_outside_quotes_is_bare() {
         assert!(has_bare_placeholder("param a = {{ .b }}", '\''));
         assert!(has_bare_placeholder(r#""value": $COUNT,"#, '"'));
-        assert!(!has_bare_placeholder("param a = '{{ .b }}' oops", '\''));
+        assert!(!has_bare_placeholder("param a = '{{ .b }}' oops // <why>", '\''));
     }
 }

@@ -161,10 +161,11 @@ impl Loader<'_> {
         wanted: &Deployment,
         entry: &mut Entry,
     ) -> Option<sinew_engine::Deployment> {
-        let (given, errors) = self.compile(&wanted.path)?;
+        let (given, mut errors) = self.compile(&wanted.path)?;
         let file = given.using().unwrap_or(&given);
         entry.template = file.file().path().to_owned();
         let Some(json) = file.template().cloned() else {
+            self.drop_errors_of_text_template(&given, &mut errors);
             self.report(&given, &errors);
             return None;
         };

@@ -103,12 +103,38 @@ impl Loader<'_> {
             let extends = |id: &DeclId| matches!(tree[*id].kind, DeclKind::Extends { .. });
             let is_whole = !tree.top_level.iter().any(extends);
             arguments = unknown_arguments(template, is_whole.then_some(file.file()));
-            if self.skips_text_template(&errors, '\'') {
-                errors.clear();
-            }
+            self.drop_errors_of_text_template(file, &mut errors);
         }
         self.report(file, &errors);
         Some(arguments)
+    }
+
+    /// Leaves those of the template that a `.bicepparam` file is for. In Bicep itself, too much
+    /// looks like a field.
+    pub(super) fn drop_errors_of_text_template(
+        &mut self,
+        file: &Compilation,
+        errors: &mut Vec<Diagnostic>,
+    ) {
+        let path = file.file().path();
+        let quote = match FileKind::of(path) {
+            Some(FileKind::Json) => '"',
+            Some(FileKind::BicepParameters) => '\'',
+            _ => return,
+        };
+        let declarations =
+            file.tree().into_iter().flat_map(|tree| tree.top_level.iter().map(|id| &tree[*id]));
+        let using =
+            Vec::from_iter(declarations.filter(|it| matches!(it.kind, DeclKind::Using { .. })));
+        let is_own = |Diagnostic { location, .. }: &Diagnostic| {
+            location.file.path() == path && !using.iter().any(|it| it.span.contains(location.span))
+        };
+        if self.skips_text_template(
+            &Vec::from_iter(errors.iter().filter(|it| is_own(it)).cloned()),
+            quote,
+        ) {
+            errors.retain(|it| !is_own(it));
+        }
     }
 
     /// Notes one gap, if an error is at a field that something fills in before Azure sees it.
@@ -123,7 +149,7 @@ impl Loader<'_> {
         else {
             return false;
         };
-        let reason = "this file is a text template, so the parameters that it sets are unknown";
+        let reason = "this file is a text template, so what it says is not known";
         self.skip(GapCause::TextTemplate, at.clone(), reason);
         true
     }

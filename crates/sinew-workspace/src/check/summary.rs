@@ -67,7 +67,8 @@ impl Coverage {
     pub fn status(&self) -> Status {
         // A template that only looks things up writes nothing, whatever its values are.
         let is_of_values = |gap: &Unchecked| {
-            matches!(gap.cause, GapCause::TextTemplate | GapCause::EnvironmentVariable)
+            !self.entry.made.is_empty()
+                && matches!(gap.cause, GapCause::TextTemplate | GapCause::EnvironmentVariable)
         };
         match self.gaps.is_empty() {
             true if self.entry.made.is_empty() && self.resources.is_empty() => {
