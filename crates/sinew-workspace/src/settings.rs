@@ -70,6 +70,9 @@ pub struct Deployment {
     /// Whether it is a module that no deployment switches on, taken by itself.
     #[serde(skip)]
     pub is_idle_module: bool,
+    /// Whether a search paired it with a parameter file that lies far from it.
+    #[serde(skip)]
+    pub is_guess: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]

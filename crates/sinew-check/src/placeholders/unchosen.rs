@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use ecow::EcoString;
+use rustc_hash::FxHashMap;
 use sinew_arm::{Kind, Unknown, Value};
 use sinew_catalog::secret_names::looks_secret;
 use sinew_engine::{Argument, Deployment};
@@ -228,15 +229,25 @@ impl Unchosen {
 
     /// The value, with the parts that this reason is about unknown.
     fn blurred(&self, value: &Value, name: &str) -> Value {
+        self.blur(value, name, &mut FxHashMap::default())
+    }
+
+    /// One placeholder that stands in several members of a list stands for several values.
+    fn blur(&self, value: &Value, name: &str, seen: &mut FxHashMap<String, usize>) -> Value {
+        let mut numbered =
+            |key: &str| match *seen.entry(key.to_owned()).and_modify(|it| *it += 1).or_default() {
+                0 => key.to_owned(),
+                serial => format!("{key} {serial}"),
+            };
         match (self.reason, value) {
             (Reason::Placeholder, Value::String(text)) if token(text).is_some() => {
-                unknown_for(text)
+                unknown_for(&numbered(text))
             }
-            (Reason::Placeholder, _) => value.map_inside(|_, inner| self.blurred(inner, name)),
+            (Reason::Placeholder, _) => value.map_inside(|_, inner| self.blur(inner, name, seen)),
             (Reason::Blank, _) if !is_blank(value) => value.map_inside(|key, inner| {
-                self.blurred(inner, &format!("{name}.{}", key.unwrap_or_default()))
+                self.blur(inner, &key.map_or(name.to_owned(), |key| format!("{name}.{key}")), seen)
             }),
-            _ => Unknown::new(Kind::Any, name, "parameter").into(),
+            _ => Unknown::new(Kind::Any, &numbered(name), "parameter").into(),
         }
     }
 }

@@ -118,7 +118,10 @@ impl Loader<'_> {
         }
     }
 
-    fn entry(&self, Deployment { path, parameters, is_idle_module, .. }: &Deployment) -> Entry {
+    fn entry(
+        &self,
+        Deployment { path, parameters, is_idle_module, is_guess, .. }: &Deployment,
+    ) -> Entry {
         let own = Some(path).filter(|it| FileKind::of(it) == Some(FileKind::BicepParameters));
         let given = parameters.iter().chain(&*self.recipe.shared).filter_map(ParameterSource::file);
         let first = self.stack.deployments.len();
@@ -127,6 +130,7 @@ impl Loader<'_> {
             template: path.clone(),
             parameter_files: own.into_iter().chain(given).cloned().collect(),
             is_idle_module: *is_idle_module,
+            is_guess: *is_guess,
             made: first..first,
             configuration: None,
         }

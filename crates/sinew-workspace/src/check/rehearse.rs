@@ -98,14 +98,19 @@ impl LoadedStack {
             report.resources_of[position].extend_from_slice(&report.resources[written..]);
             places(&mut report).for_each(|place| _ = place.get_or_insert(position));
         }
-        if self.entries.iter().any(|entry| entry.is_idle_module) {
-            // Nothing deploys it today, and its callers would choose its values.
-            report.findings.retain(|it| *it.rule != PLACEHOLDER_VALUE);
-            report
-                .findings
-                .iter_mut()
-                .for_each(|it| it.severity = it.severity.min(Severity::Warning));
-        }
+        report.findings.retain_mut(|finding| {
+            let Some(entry) = finding.deployment.and_then(|at| self.entries.get(at)) else { return true };
+            // Neither is known to be deployed like this, and an idle module's callers choose its values.
+            if (entry.is_idle_module || entry.is_guess) && finding.severity == Severity::Error {
+                let doubt = match entry.is_guess {
+                    true => "this is a warning until sinew.toml confirms the pairing with its parameter file",
+                    false => "this is a warning while no deployment switches the module on",
+                };
+                let answer = finding.answer.take().map(|it| it + "; ").unwrap_or_default();
+                (finding.severity, finding.answer) = (Severity::Warning, Some(answer + doubt));
+            }
+            !entry.is_idle_module || *finding.rule != PLACEHOLDER_VALUE
+        });
         Rehearsed { edits, ..self.sift(report, settings) }
     }
 

@@ -46,6 +46,8 @@ pub struct Entry {
     pub parameter_files: Vec<PathBuf>,
     /// Whether it is a module that no deployment switches on, taken by itself.
     pub is_idle_module: bool,
+    /// Whether a search paired it with a parameter file that lies far from it.
+    pub is_guess: bool,
     /// Its places in [`LoadedStack::deployments`].
     pub(super) made: Range<usize>,
     /// Its place in [`LoadedStack::configurations`].

@@ -17,7 +17,7 @@ pub use search::{FileKind, SearchError, files_in, files_matching};
 
 use crate::check::{add_terraform_entries, declares_resources};
 use crate::links::mentioned_files;
-use crate::{Deployment, ParameterSource, Workspace};
+use crate::{Deployment, Workspace};
 
 #[derive(Default)]
 pub struct Found {
@@ -53,13 +53,10 @@ impl Workspace {
         let mut found = Found::default();
         let templates = Templates::new(self, &graph);
         let pairs: Vec<_> = parameter_files.par_iter().map(|it| templates.for_file(it)).collect();
-        for (ParameterFile { path, .. }, template) in parameter_files.into_iter().zip(pairs) {
-            match template {
-                Some(template) => found.deployments.push(Deployment {
-                    parameters: vec![ParameterSource::File(path)],
-                    ..Deployment::of(template)
-                }),
-                None => found.left_over.push(path),
+        for (file, pair) in parameter_files.into_iter().zip(pairs) {
+            match pair {
+                Some(pair) => found.deployments.push(pair),
+                None => found.left_over.extend(file.is_evident.then_some(file.path)),
             }
         }
         let starts = placed.iter().chain(found.deployments.iter().map(|it| &it.path));

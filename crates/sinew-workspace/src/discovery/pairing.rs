@@ -14,7 +14,8 @@ use crate::{Deployment, ParameterSource, Workspace};
 /// The longest first.
 const WORDS: [&str; 4] = ["parameters", "parameter", "params", "param"];
 
-/// How many folders a file may lie from its template, unless more than its parameters agree.
+/// How many folders a file may lie from its template. Any further, the pair is only a guess, and
+/// needs more than parameters that agree.
 const NEAR: usize = 3;
 
 /// So many parameters, with all the required ones among them, do not agree by chance.
@@ -24,6 +25,8 @@ pub(super) struct ParameterFile {
     pub path: PathBuf,
     /// In lower case; none if it cannot be parsed.
     names: Vec<String>,
+    /// False if only its name suggests a parameter file, which counts beside a template of that name.
+    pub is_evident: bool,
 }
 
 impl ParameterFile {
@@ -48,17 +51,17 @@ impl ParameterFile {
             Ok(json) => json.at("$schema").as_str().is_some_and(names_schema),
             Err(_) => names_schema(&text),
         };
-        let is_named = || lower_stem(path).contains(".parameters") && has_namesake(path);
-        (has_schema || !names.is_empty() || is_named()).then(|| Self { path: path.into(), names })
+        let is_evident = has_schema || !names.is_empty();
+        (is_evident || lower_stem(path).contains(".parameters")).then(|| Self {
+            path: path.into(),
+            names,
+            is_evident,
+        })
     }
 
     pub(super) fn sets_anything(&self) -> bool {
         !self.names.is_empty()
     }
-}
-
-fn has_namesake(path: &Path) -> bool {
-    paired_by_name(path, Path::is_file).is_some()
 }
 
 /// `main.parameters.json`, `main.params.dev.json`, `main.dev.parameters.json`, `mainParameters.json`
@@ -109,9 +112,10 @@ impl<'a> Templates<'a> {
     }
 
     /// `None` where two templates suit it equally well.
-    pub(super) fn for_file(&self, file: &ParameterFile) -> Option<PathBuf> {
-        if let Some(named) = paired_by_name(&file.path, |path| self.graph.contains_key(path)) {
-            return Some(named.path);
+    pub(super) fn for_file(&self, file: &ParameterFile) -> Option<Deployment> {
+        let named = paired_by_name(&file.path, |path| self.graph.contains_key(path));
+        if named.is_some() {
+            return named;
         }
         let index = self.index.get_or_init(|| self.index());
         let mut declared = HashMap::<usize, usize>::new();
@@ -126,7 +130,11 @@ impl<'a> Templates<'a> {
         suited.sort_by_key(|(suitability, _)| Reverse(*suitability));
         match suited[..] {
             [(best, _), (next, _), ..] if best == next => None,
-            _ => suited.first().map(|(_, path)| path.to_path_buf()),
+            _ => suited.first().map(|(suitability, path)| Deployment {
+                parameters: vec![ParameterSource::File(file.path.clone())],
+                is_guess: suitability.nearness.0 > NEAR,
+                ..Deployment::of(path)
+            }),
         }
     }
 

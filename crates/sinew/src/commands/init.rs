@@ -75,8 +75,9 @@ fn stack(entry: &Entry, folder: &Path) -> String {
         let mark = if file.contains(['=', '{', '@']) { "@" } else { "" };
         format!("parameters = [{}]\n", quoted(&format!("{mark}{file}")))
     });
+    let doubt = if entry.is_guess { "# This pair is a guess.\n" } else { "" };
     format!(
-        "\n[[stack]]\nname = {name}\n[[stack.deployment]]\npath = {path}\n{}",
+        "\n{doubt}[[stack]]\nname = {name}\n[[stack.deployment]]\npath = {path}\n{}",
         String::from_iter(parameters)
     )
 }

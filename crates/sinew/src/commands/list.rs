@@ -60,6 +60,7 @@ fn text(selected: &Selected) -> String {
         entries(selected).partition(|(it, _)| it.is_idle_module);
     let line = |(entry, stack): &(&Entry, Option<&str>)| match stack {
         Some(stack) => format!("{}, in stack '{stack}'", title(entry)),
+        None if entry.is_guess => title(entry) + ", which is a guess",
         None => title(entry),
     };
     let left_over = &selected.found.left_over;

@@ -53,6 +53,7 @@ pub(crate) fn entry(entry: &Entry, members: Value) -> Value {
         "template": shown(&entry.template),
         "parameterFiles": entry.parameter_files.iter().map(|file| shown(file)).collect::<Value>(),
         "idleModule": entry.is_idle_module,
+        "guessed": entry.is_guess,
     });
     joined(names, members)
 }

@@ -122,3 +122,19 @@ fn init_changes_nothing_until_it_is_corrected() {
         .says("new.bicep with infra/parameters")
         .never_says("main.bicep with infra/parameters");
 }
+
+#[test]
+fn a_distant_pair_can_only_warn_until_it_is_confirmed() {
+    let project = Project::with(&[
+        ("src/network/main.bicep", &format!("param tier string\n{OVERLAPS}")),
+        ("tests/data/network/prod.parameters.json", &parameter_file(&json!({ "tier": "prod" }))),
+    ]);
+    project.sinew("list").says("which is a guess");
+    project
+        .sinew("check")
+        .exits(0)
+        .says("warning[invalid-network]")
+        .says("until sinew.toml confirms");
+    project.sinew("init").exits(0);
+    project.sinew("check").exits(1);
+}

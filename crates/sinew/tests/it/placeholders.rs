@@ -101,3 +101,15 @@ fn a_text_template_is_one_gap() {
         assert_eq!(report["resources"].as_array().unwrap().len(), 1);
     }
 }
+
+#[test]
+fn one_placeholder_stands_for_each_member_of_a_list() {
+    let main =
+        "param names array\nresource all 'A.B/c@2020-01-01' = [for name in names: { name: name }]";
+    let check = |name: &str| {
+        let values = parameter_file(&json!({ "names": [name, name] }));
+        Project::with(&[("main.bicep", main), ("main.parameters.json", &values)]).sinew("check")
+    };
+    check("xxxx-xxxx").exits(0).says("2 resources");
+    check("orders").exits(1).says("declared twice");
+}
