@@ -56,14 +56,14 @@ fn candidates(from: &Path, entry: &Path, link: &Link) -> Vec<PathBuf> {
         Link::RelativePath(path) => vec![from.with_file_name(path.as_str())],
         Link::Uri(uri) => match (after_unknown_base(uri), published(uri)) {
             // A base that is handed down is that of the entry point, or of a folder in between.
-            (Some(path), _) => {
+            (Some(path), None) => {
                 let top = entry.parent().unwrap_or(entry);
                 let folders = folders.take_while(|it| it.starts_with(top)).chain([top]);
                 let own = from.parent().into_iter();
                 own.chain(folders).map(|folder| folder.join(path)).collect()
             }
 
-            (None, Some((repository, path))) => {
+            (_, Some((repository, path))) => {
                 let is_root = |folder: &&Path| is_clone_of(folder, repository);
                 folders.filter(is_root).map(|folder| folder.join(path)).collect()
             }

@@ -7,7 +7,7 @@ mod unchosen;
 
 use sinew_source::{Label, Mapped, Severity};
 
-use standing::{Standing, newly_conditional};
+use standing::Standing;
 pub use tokens::{has_bare_placeholder, without_substitutions};
 pub use unchosen::is_unchosen;
 use unchosen::{Reason, Unchosen};
@@ -68,10 +68,7 @@ pub(crate) fn settle(rehearsal: &mut Rehearsal) -> Report {
         };
         tried.push(last);
         let blind = judge(&with_unknown(rehearsal, &suspects));
-        let mut standing = Standing::in_report(&blind);
-        if last == Reason::Blank {
-            standing.conditional = newly_conditional(&report, &blind);
-        }
+        let standing = Standing::new(&report, &blind, last == Reason::Blank);
         let search = Search { rehearsal, excuse, standing };
         let Some(fault) = search.excusable(&report) else { continue };
         let (blamed, settled) = search.blame(&suspects, fault, blind);

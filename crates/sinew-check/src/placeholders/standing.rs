@@ -1,66 +1,84 @@
 //! Whether a fault has gone away once some values are unknown, or has only dropped out of sight.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sinew_engine::{GapCause, Outcome};
-use sinew_source::Location;
+use sinew_engine::{GapCause, Operation, Outcome, Site};
+use sinew_source::{Location, Pointer, Span};
 
 use super::stops_the_first_run;
 use crate::rules::invalid_template;
 use crate::{Finding, Report};
 
-/// The faults that are still there with every suspect unknown.
+/// What a rehearsal with every suspect unknown says of the faults of one without.
 pub(super) struct Standing {
     findings: FxHashSet<(&'static str, Location, Vec<Location>)>,
     /// A fault under a condition that has become unknown is a gap, but has not gone away.
     doubts: FxHashSet<(Location, Vec<Location>)>,
-    /// The declarations that a blank switches on. It is a choice like any other, and what only their
-    /// unknown conditions hide has not gone away either.
-    pub(super) conditional: Vec<Location>,
+    /// What it no longer gets to, such as a template whose link has become unknown.
+    unreached: Extents,
+    /// What a blank switches on. That is a choice like any other, and a race between two such
+    /// declarations is not ended by making their conditions unknown.
+    conditional: Extents,
 }
 
-/// The extents of the declarations that surely run in `report`, but not in `blind`.
-pub(super) fn newly_conditional(report: &Report, blind: &Report) -> Vec<Location> {
-    let declarations = |report: &Report, is_certain| {
-        let operations = report.attempts.iter().flat_map(|it| &it.trace.operations);
-        let wanted =
-            operations.filter(|it| it.outcome != Outcome::Skipped && it.is_certain() == is_certain);
-        let sites = wanted.map(|it| {
-            ((Arc::as_ptr(&it.site.map).addr(), it.site.pointer.clone()), it.site.clone())
-        });
-        FxHashMap::from_iter(sites)
-    };
-    let certain = declarations(report, true);
-    let turned =
-        declarations(blind, false).into_iter().filter(|(key, _)| certain.contains_key(key));
-    turned.map(|(_, site)| site.locate()).map(|it| it.location.file.at(it.extent)).collect()
-}
+#[derive(Default)]
+struct Extents(FxHashMap<PathBuf, Vec<Span>>);
+
+/// By source map and pointer.
+type Declarations<'a> = FxHashMap<(usize, &'a Pointer), &'a Site>;
 
 impl Standing {
-    pub(super) fn in_report(report: &Report) -> Self {
-        let findings = report.findings.iter();
-        let doubts = report.unchecked.iter().filter(|it| it.cause == GapCause::UnknownValue);
-        Self {
-            findings: findings
-                .map(|it| (it.rule.name, it.location.clone(), it.callers.clone()))
-                .collect(),
-            doubts: doubts.map(|it| (it.location.clone(), it.callers.clone())).collect(),
-            conditional: Vec::new(),
+    pub(super) fn new(report: &Report, blind: &Report, has_blanks: bool) -> Self {
+        let has_run = |it: &Operation| !matches!(it.outcome, Outcome::Skipped | Outcome::Blocked);
+        let (ran, still_ran) = (declarations(report, has_run), declarations(blind, has_run));
+        let maps = FxHashSet::from_iter(still_ran.keys().map(|(map, _)| *map));
+        let mut unreached = Extents::default();
+        for ((map, _), site) in ran.iter().filter(|(key, _)| !still_ran.contains_key(key)) {
+            let root = Site { map: Arc::clone(&site.map), pointer: Pointer::root() };
+            unreached.add(if maps.contains(map) { site } else { &root });
         }
+        let mut conditional = Extents::default();
+        let certain = declarations(report, |it| has_run(it) && it.is_certain());
+        for (key, site) in declarations(blind, |it| has_blanks && has_run(it) && !it.is_certain()) {
+            if certain.contains_key(&key) {
+                conditional.add(site);
+            }
+        }
+        let findings =
+            blind.findings.iter().map(|it| (it.rule.name, it.location.clone(), it.callers.clone()));
+        let doubts = blind.unchecked.iter().filter(|it| it.cause == GapCause::UnknownValue);
+        let doubts = doubts.map(|it| (it.location.clone(), it.callers.clone()));
+        Self { findings: findings.collect(), doubts: doubts.collect(), unreached, conditional }
     }
 
     pub(super) fn has(&self, finding: &Finding) -> bool {
         let Finding { rule, location, callers, related, .. } = finding;
-        let is_conditional = |at: &Location| {
-            self.conditional
-                .iter()
-                .any(|it| it.span.contains(at.span) && it.file.path() == at.file.path())
-        };
+        let mut places = related.iter().map(|it| &it.location).chain([location]);
         self.findings.contains(&(rule.name, location.clone(), callers.clone()))
             || **rule == invalid_template::RULE
                 && self.doubts.contains(&(location.clone(), callers.clone()))
-            || !stops_the_first_run(finding)
-                && related.iter().map(|it| &it.location).chain([location]).any(is_conditional)
+            || self.unreached.holds(location)
+            || !stops_the_first_run(finding) && places.any(|at| self.conditional.holds(at))
+    }
+}
+
+fn declarations(report: &Report, is_wanted: impl Fn(&Operation) -> bool) -> Declarations<'_> {
+    let operations = report.attempts.iter().flat_map(|it| &it.trace.operations);
+    let sites = operations.filter(|it| is_wanted(it)).map(|it| &it.site);
+    sites.map(|site| ((Arc::as_ptr(&site.map).addr(), &site.pointer), site)).collect()
+}
+
+impl Extents {
+    fn add(&mut self, site: &Site) {
+        let at = site.locate();
+        self.0.entry(at.location.file.path().to_owned()).or_default().push(at.extent);
+    }
+
+    fn holds(&self, at: &Location) -> bool {
+        self.0
+            .get(at.file.path())
+            .is_some_and(|extents| extents.iter().any(|it| it.contains(at.span)))
     }
 }

@@ -19,27 +19,41 @@ const MARKED: [(&str, &str); 10] = [
     ("<", ">"),
 ];
 
-/// Whole values, in lower case and without what stands between their words.
-const WORDS: [&str; 6] = ["tbd", "todo", "fixme", "dummy", "tobedefined", "fillin"];
+// In these three, letters are in lower case and `-` is whatever stands between words.
+const WHOLES: [&str; 8] = ["tbd", "tbc", "todo", "to-do", "fixme", "dummy", "n/a", "..."];
 
-/// How a value starts, with `-` for whatever stands between its words. The last two are those of
-/// Azure's quickstart templates.
-const STARTS: [&str; 12] = [
-    "change-me",
-    "changeme",
-    "replace-",
-    "replaceme",
-    "your-",
+/// The last two are those of Azure's quickstart templates.
+const STARTS: [&str; 13] = [
     "enter-",
+    "fill-",
     "insert-",
-    "placeholder",
-    "overridden-",
-    "xxx",
+    "please-",
+    "provide-",
+    "replace",
+    "set-by-",
+    "specify-",
+    "to-be-",
+    "todo-",
+    "will-be-",
     "gen-",
     "get-prereq-",
 ];
 
-const NIL_GUID: &str = "00000000-0000-0000-0000-000000000000";
+const PARTS: [&str; 10] = [
+    "your",
+    "xxx",
+    "***",
+    "change-me",
+    "changeme",
+    "placeholder",
+    "overrid",
+    "redacted",
+    "goes-here",
+    "00000000-0000-0000-0000-000000000000",
+];
+
+/// How a name in capitals ends, where it stands for its value, as `SUBNET_ID` does.
+const NAME_ENDINGS: [&str; 7] = ["_ID", "_NAME", "_KEY", "_PASSWORD", "_PREFIX", "_URL", "_HERE"];
 
 /// The placeholder that `text` is or holds.
 pub(super) fn token(text: &str) -> Option<&str> {
@@ -60,25 +74,50 @@ fn between<'a>(text: &'a str, (open, close): (&str, &str)) -> Option<&'a str> {
 
 fn is_worded(text: &str) -> bool {
     let words = text.to_ascii_lowercase().replace(['_', ' '], "-");
-    let is_variable = text.strip_prefix('$').is_some_and(|it| it.starts_with(char::is_alphabetic));
-    let is_bracketed = [('{', '}'), ('[', ']')].iter().any(|&(open, close)| {
-        let inside = words.strip_prefix(open).and_then(|it| it.strip_suffix(close));
-        inside
-            .is_some_and(|it| !it.is_empty() && it.chars().all(|c| c.is_alphanumeric() || c == '-'))
-    });
-    is_variable
-        || is_bracketed
-        || WORDS.contains(&words.replace('-', "").as_str())
+    let is_name =
+        !text.contains(char::is_lowercase) && NAME_ENDINGS.iter().any(|it| text.ends_with(it));
+    is_name
+        || is_variable(text)
+        || is_bracketed(text)
+        || is_masked_address(text)
+        || WHOLES.contains(&words.as_str())
         || STARTS.iter().any(|start| words.starts_with(start))
-        || words.ends_with("-here")
-        || words.contains(NIL_GUID)
+        || PARTS.iter().any(|part| words.contains(part))
+}
+
+fn is_variable(word: &str) -> bool {
+    word.strip_prefix('$').is_some_and(|name| name.starts_with(char::is_alphabetic))
+}
+
+/// Words in brackets or braces, which are neither an expression nor JSON.
+fn is_bracketed(text: &str) -> bool {
+    let inside = [('{', '}'), ('[', ']')].into_iter().find_map(|(open, close)| {
+        Some(text.strip_prefix(open)?.strip_suffix(close)?.trim_start_matches(open))
+    });
+    inside.is_some_and(|inside| {
+        let after_name =
+            inside.trim_start_matches(|c: char| c.is_alphanumeric() || c == '.' || c == '_');
+        inside.starts_with(char::is_alphabetic) && !after_name.trim_start().starts_with(['(', ':'])
+    })
+}
+
+/// Such as `10.x.0.0/16` or `a.b.c.d`.
+fn is_masked_address(text: &str) -> bool {
+    let is_mask = |part: &str| {
+        let is_one_letter = part.chars().all(|c| c.is_ascii_alphabetic() && part.starts_with(c));
+        (1..=3).contains(&part.len()) && is_one_letter
+    };
+    let parts = || text.split(['.', '/']);
+    text.matches('.').count() == 3
+        && parts().any(is_mask)
+        && parts().all(|part| is_mask(part) || part.parse::<u8>().is_ok())
 }
 
 /// Whether a placeholder stands outside the quotes of a line, which makes its file a text template.
 pub fn has_bare_placeholder(line: &str, quote: char) -> bool {
     let outside = Vec::from_iter(line.split(quote).step_by(2)).join("\n");
     let code = outside.split("//").next().unwrap_or_default();
-    let is_variable = |word: &str| word.starts_with('$') && is_worded(word);
+
     // A field of a text template can have quotes of its own.
     code.contains("{{") || marked(code).is_some() || code.split_whitespace().any(is_variable)
 }
@@ -106,6 +145,14 @@ mod tests {
     fn placeholders_are_told_from_ordinary_values() {
         for whole in ["<ID>", "__x__", "{{ .a }}", "#_x_#", "$(x)", "## TO DO ##", "GEN-UNIQUE-8"] {
             assert_eq!(token(whole), Some(whole));
+        }
+        for described in ["x.y.z.0/24", "10.0.0.0/nn", "[ranges, like (a)]", "VNET_ID", "yourVault"]
+        {
+            assert_eq!(token(described), Some(described));
+        }
+        for spelt_alike in ["[concat ('a')]", "[my.name()]", "[1, 2]", "a.bc.de.f", "STANDARD_LRS"]
+        {
+            assert_eq!(token(spelt_alike), None, "{spelt_alike}");
         }
         assert_eq!(token("/subscriptions/<id>/x"), Some("<id>"));
         for ordinary in ["10.0.0.0/8", "a<1", "Logging__Level", "<a>b</a>", "50%", "{}", "general"]

@@ -161,11 +161,14 @@ impl Engine<'_> {
             self.leave_unchecked(fault.site, GapCause::UnknownValue, reason);
             return Outcome::Unchecked;
         }
+        // Two declarations under unknown conditions are most likely alternatives.
+        let is_in_doubt = matches!(fault.kind, FaultKind::Duplicate(_)) && !fault.is_certain();
+        let outcome = if is_in_doubt { Outcome::Unchecked } else { Outcome::Failed };
         // Each argument that a template does not declare is a fault at the same site.
         if self.is_first_at(&fault.site) || fault.argument.is_some() || self.trace.is_cut_short {
             self.trace.faults.push(fault);
         }
-        Outcome::Failed
+        outcome
     }
 
     fn leave_unchecked(&mut self, site: Site, cause: GapCause, reason: String) {

@@ -157,7 +157,7 @@ impl Summary {
         findings.sort_by_key(|(stack, _, it)| (std::cmp::Reverse(it.severity), *stack, it.run));
         let (mut seen, mut first_seen) = (HashMap::new(), HashMap::new());
         for (stack, deployment, finding) in findings {
-            // Two findings of one resource in one run are two faults, wherever they point.
+            // Without a remedy in common, two findings of one resource in one run are two faults.
             let occasion = (
                 fault(&finding),
                 stack,
@@ -166,7 +166,7 @@ impl Summary {
                 finding.run,
             );
             let serial: &mut usize = seen.entry(occasion).or_default();
-            *serial += 1;
+            *serial += usize::from(finding.remedy.is_none());
             let fresh = (stack, self.findings.len());
             let (first_stack, index) =
                 *first_seen.entry((fault(&finding), *serial)).or_insert(fresh);

@@ -43,6 +43,10 @@ impl ParameterFile {
         {
             return None;
         }
+        // An empty file has not been begun, and nobody deploys with it.
+        if text.trim().is_empty() {
+            return None;
+        }
         let json = json::parse(file.text());
         let values = json.as_ref().ok().and_then(|json| parameters::from_file(json).ok());
         let names =

@@ -59,6 +59,7 @@ fn parameter_files_pair_with_their_template() {
         ("main.dev.parameters.json", "{}"),
         ("main.parameters.prod.json", "{}"),
         ("stray.parameters.json", "{}"),
+        ("main.parameters.test.json", ""),
     ]);
     let expected = [
         "deploy.json with deploy.parameters.json",

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::project::{OVERLAPS, Project, findings, parameter_file};
+use crate::project::{OVERLAPS, Project, arm_template, findings, parameter_file};
 
 /// It cannot run unless `vault` is a resource id, and has room for four letters of `code`.
 const TEMPLATE: &str = "param vault string
@@ -112,4 +112,18 @@ fn one_placeholder_stands_for_each_member_of_a_list() {
     };
     check("xxxx-xxxx").exits(0).says("2 resources");
     check("orders").exits(1).says("declared twice");
+}
+
+#[test]
+fn a_fault_that_an_unknown_only_hides_has_not_gone_away() {
+    let main = arm_template(json!({
+        "parameters": { "suffix": { "type": "string", "defaultValue": "" } },
+        "resources": [{
+            "type": "Microsoft.Resources/deployments", "apiVersion": "2022-09-01", "name": "part",
+            "properties": { "templateLink": { "relativePath": "[concat('net', parameters('suffix'), '.json')]" } },
+        }],
+    }));
+    let project = Project::with(&[("main.json", &main), ("net.bicep", OVERLAPS)]);
+    project.sinew("build net.bicep").exits(0);
+    project.sinew("check main.json").exits(1).says("error[invalid-network]").never_says("blank");
 }
