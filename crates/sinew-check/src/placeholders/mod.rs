@@ -5,6 +5,7 @@ mod standing;
 mod tokens;
 mod unchosen;
 
+use rustc_hash::FxHashMap;
 use sinew_source::{Label, Mapped, Severity};
 
 use standing::Standing;
@@ -17,6 +18,7 @@ use crate::{Finding, PLACEHOLDER_VALUE, Rehearsal, Report, judge};
 
 /// How many operations may be rehearsed again to tell which values are to blame.
 const MAX_OPERATIONS: usize = 40_000;
+const MIN_TRIES: usize = 12;
 
 /// Which values may be blamed for which faults.
 struct Excuse {
@@ -70,8 +72,7 @@ pub(crate) fn settle(rehearsal: &mut Rehearsal) -> Report {
         let blind = judge(&with_unknown(rehearsal, &suspects));
         let standing = Standing::new(&report, &blind, last == Reason::Blank);
         let search = Search { rehearsal, excuse, standing };
-        let Some(fault) = search.excusable(&report) else { continue };
-        let (blamed, settled) = search.blame(&suspects, fault, blind);
+        let Some((blamed, settled)) = search.blame(suspects, &report, blind) else { continue };
         let values = Vec::from_iter(blamed.iter().map(|(value, _)| *value));
         *rehearsal = with_unknown(rehearsal, &values);
         notes.extend(blamed.iter().map(|(value, fault)| note(value, fault)));
@@ -94,29 +95,47 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    fn gone<'r>(&self, report: &'r Report) -> impl DoubleEndedIterator<Item = &'r Finding> {
+        report.findings.iter().filter(|it| self.excuse.covers(it) && !self.standing.has(it))
+    }
+
     fn excusable(&self, report: &Report) -> Option<Finding> {
-        let is_gone = |it: &&Finding| self.excuse.covers(it) && !self.standing.has(it);
-        report.findings.iter().rev().filter(is_gone).max_by_key(|it| it.severity).cloned()
+        self.gone(report).rev().max_by_key(|it| it.severity).cloned()
     }
 
     /// The fewest suspects that must be unknown, each with a fault that it causes, and the report
     /// that results. The others stay, since a blank often switches something off on purpose.
     ///
-    /// `fault` is one with none of them unknown, and `report` is that with all of them unknown.
+    /// In `written` none of them is unknown, and in `report` all are.
     fn blame<'v>(
         &self,
-        mut suspects: &[&'v Unchosen],
-        mut fault: Finding,
+        mut suspects: Vec<&'v Unchosen>,
+        written: &Report,
         mut report: Report,
-    ) -> (Vec<(&'v Unchosen, Finding)>, Report) {
+    ) -> Option<(Vec<(&'v Unchosen, Finding)>, Report)> {
+        let mut fault = self.excusable(written)?;
         let size: usize = report.attempts.iter().map(|it| it.trace.operations.len() + 10).sum();
-        let mut tries = (MAX_OPERATIONS / size.max(1)).max(12);
-        let mut blamed: Vec<(&Unchosen, Finding)> = Vec::new();
+        let mut tries = (MAX_OPERATIONS / size.max(1)).max(MIN_TRIES);
         let rehearse = |blamed: &[(&Unchosen, Finding)], more: &[&Unchosen]| {
             let values = blamed.iter().map(|(value, _)| *value).chain(more.iter().copied());
             judge(&with_unknown(self.rehearsal, &Vec::from_iter(values)))
         };
-        loop {
+        // Most faults of a form point at their own value, which saves the search.
+        let mut placed: FxHashMap<_, _> = self.gone(written).map(|it| (&it.location, it)).collect();
+        let mut blamed = Vec::new();
+        suspects.retain(|value| {
+            placed.remove(&value.location).map(|it| blamed.push((*value, it.clone()))).is_none()
+        });
+        while !suspects.is_empty() {
+            if !blamed.is_empty() {
+                let tried = rehearse(&blamed, &[]);
+                let Some(left) = self.excusable(&tried) else { return Some((blamed, tried)) };
+                fault = left;
+            }
+            if tries == 0 {
+                blamed.extend(suspects.iter().map(|value| (*value, fault.clone())));
+                break;
+            }
             // With `enough` of the suspects unknown no fault is left, and with `too_few` one is.
             let (mut too_few, mut enough) = (0, suspects.len());
             while too_few + 1 < enough {
@@ -128,19 +147,10 @@ impl Search<'_> {
                     None => (enough, report) = (middle, tried),
                 }
             }
-            blamed.push((suspects[too_few], fault));
-            suspects = &suspects[..too_few];
-            if suspects.is_empty() {
-                return (blamed, report);
-            }
-            let tried = rehearse(&blamed, &[]);
-            let Some(left) = self.excusable(&tried) else { return (blamed, tried) };
-            fault = left;
-            if tries == 0 {
-                blamed.extend(suspects.iter().map(|value| (*value, fault.clone())));
-                return (blamed, report);
-            }
+            blamed.push((suspects[too_few], fault.clone()));
+            suspects.truncate(too_few);
         }
+        Some((blamed, report))
     }
 }
 
@@ -164,7 +174,7 @@ fn note(value: &Unchosen, fault: &Finding) -> Finding {
     note.help = Some(
         match value.reason {
             Reason::Region => "sinew only assumes that region; -l names the real one",
-            Reason::Replaceable => "check a deployment that switches the module on",
+
             _ => "to have the real value checked, put it here or give it with -p",
         }
         .to_owned(),

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use ecow::EcoString;
 use rustc_hash::FxHashMap;
-use sinew_arm::{Kind, Unknown, Value};
+use sinew_arm::{Kind, Object, Unknown, Value};
 use sinew_catalog::secret_names::looks_secret;
 use sinew_engine::{Argument, Deployment};
 use sinew_source::{Location, Pointer};
@@ -24,10 +24,10 @@ const EXAMPLE_WORDS: [&str; 2] = ["example", "sample"];
 pub(super) enum Reason {
     Placeholder,
     Example,
-    /// A default of a module that is taken alone.
+    /// A default that a caller is likely to replace.
     Replaceable,
     Blank,
-    /// An empty list or object, or null.
+    /// An empty list or object, or null, also as a member of an object.
     Empty,
     Region,
 }
@@ -129,7 +129,7 @@ impl Search {
         let is_nullable = declared.at("nullable").as_bool() == Some(true);
         let default = declared.get("defaultValue");
         let Some(value) = default.or(is_nullable.then_some(&Value::Null)) else { return };
-        let is_replaceable = deployment.assumed.defaults;
+        let is_replaceable = deployment.assumed.defaults || is_circular(deployment, name, value);
         for reason in reasons(value).chain(is_replaceable.then_some(Reason::Replaceable)) {
             let home = match value.is_null() {
                 true => Home::Argument(name.clone()),
@@ -232,6 +232,10 @@ impl Unchosen {
         self.blur(value, name, &mut FxHashMap::default())
     }
 
+    fn is_all_of(&self, value: &Value) -> bool {
+        if self.reason == Reason::Blank { is_blank(value) } else { is_empty(value) }
+    }
+
     /// One placeholder that stands in several members of a list stands for several values.
     fn blur(&self, value: &Value, name: &str, seen: &mut FxHashMap<String, usize>) -> Value {
         let mut numbered =
@@ -244,25 +248,51 @@ impl Unchosen {
                 unknown_for(&numbered(text))
             }
             (Reason::Placeholder, _) => value.map_inside(|_, inner| self.blur(inner, name, seen)),
-            (Reason::Blank, _) if !is_blank(value) => value.map_inside(|key, inner| {
-                self.blur(inner, &key.map_or(name.to_owned(), |key| format!("{name}.{key}")), seen)
-            }),
+            (Reason::Empty, _) if !has_empty(value) => value.clone(),
+            (Reason::Blank | Reason::Empty, _) if !self.is_all_of(value) => {
+                value.map_inside(|key, inner| {
+                    self.blur(
+                        inner,
+                        &key.map_or(name.to_owned(), |key| format!("{name}.{key}")),
+                        seen,
+                    )
+                })
+            }
             _ => Unknown::new(Kind::Any, &numbered(name), "parameter").into(),
         }
     }
 }
 
+/// An object that gathers parameters whose own defaults come from it: a caller gives one or the other.
+fn is_circular(deployment: &Deployment, name: &str, default: &Value) -> bool {
+    let mentions = |value: &Value, name: &str| {
+        let call = format!("parameters('{name}')");
+        leaves(value).any(|leaf| leaf.as_str().is_some_and(|text| text.contains(&call)))
+    };
+    let mut others = deployment.template.parameters().filter(|(other, _)| *other != name);
+    default.as_object().is_some()
+        && others
+            .any(|(other, it)| mentions(it.at("defaultValue"), name) && mentions(default, other))
+}
+
 fn reasons(value: &Value) -> impl Iterator<Item = Reason> + use<> {
-    let is_empty = value.is_null()
-        || value.as_array().is_some_and(<[_]>::is_empty)
-        || value.as_object().is_some_and(|members| members.is_empty());
     [
         (first_token(value).is_some(), Reason::Placeholder),
         (leaves(value).any(is_blank), Reason::Blank),
-        (is_empty, Reason::Empty),
+        (has_empty(value), Reason::Empty),
     ]
     .into_iter()
     .filter_map(|(holds, reason)| holds.then_some(reason))
+}
+
+fn is_empty(value: &Value) -> bool {
+    value.is_null()
+        || value.as_array().is_some_and(<[_]>::is_empty)
+        || value.as_object().is_some_and(Object::is_empty)
+}
+
+fn has_empty(value: &Value) -> bool {
+    is_empty(value) || value.as_object().is_some_and(|members| members.values().any(has_empty))
 }
 
 fn is_blank(value: &Value) -> bool {
@@ -309,7 +339,8 @@ fn describe(
         (Reason::Blank, _) if is_blank(value) => "is blank".to_owned(),
         (Reason::Blank, _) => "holds a blank".to_owned(),
         (Reason::Example, _) => "is an example".to_owned(),
-        (Reason::Replaceable, _) => "may be replaced by the module's callers".to_owned(),
+        (Reason::Replaceable, _) => "is for a caller to replace".to_owned(),
+        (Reason::Empty, _) if !is_empty(value) => "has an empty member".to_owned(),
         (Reason::Empty | Reason::Region, _) => "is empty".to_owned(),
     };
     format!("{subject} in {} {state}", file_name(at))

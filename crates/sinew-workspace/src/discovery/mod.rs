@@ -112,9 +112,16 @@ impl Workspace {
             return has_schema(&template.clone().into()).then(|| Role::Deployable(links()));
         }
         // People copy a template's `$schema` into its parameter file.
-        let parameters = ParameterFile::of(&file).filter(ParameterFile::sets_anything);
-        let is_broken = sinew_arm::json::parse(file.text()).map_or(true, |json| has_schema(&json));
-        parameters.map(Role::Parameters).or(is_broken.then(|| Role::Deployable(Vec::new())))
+        let is_named = paired_by_name(path, |it| listed.contains(it)).is_some();
+        match (ParameterFile::of(&file), sinew_arm::json::parse(file.text())) {
+            (Some(parameters), json) if parameters.sets_anything() || is_named && json.is_err() => {
+                Some(Role::Parameters(parameters))
+            }
+            (_, json) => {
+                let is_broken = !is_named && json.map_or(true, |it| has_schema(&it));
+                is_broken.then(|| Role::Deployable(Vec::new()))
+            }
+        }
     }
 }
 

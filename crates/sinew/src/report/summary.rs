@@ -1,15 +1,37 @@
 //! The text report of `check`, whose parts the other formats for people share.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
+use sinew_check::{Finding, PLACEHOLDER_VALUE};
 use sinew_source::Severity;
-use sinew_workspace::{Reported, Status, Summary};
+use sinew_workspace::{Status, Summary};
 
 use super::{Problem, changes, gaps, tallies, text};
 use crate::terminal::{BOLD, GOOD, count};
 
-/// Past its first errors, a file's others mostly follow from them.
-const MAX_COMPILE_ERRORS: usize = 3;
+/// Past its first errors, a file's others mostly follow from them. And a form's blanks are all alike.
+const MAX_OF_A_KIND: usize = 3;
+
+/// A kind of finding of which a file shows only the first few.
+struct Fold {
+    holds: fn(&Finding) -> bool,
+    noun: &'static str,
+    remark: &'static str,
+}
+
+const FOLDS: [Fold; 2] = [
+    Fold {
+        holds: |it| it.run.is_none() && it.severity == Severity::Error,
+        noun: "more error",
+        remark: "which may follow from these",
+    },
+    Fold {
+        holds: |it| *it.rule == PLACEHOLDER_VALUE,
+        noun: "more value",
+        remark: "taken as unknown",
+    },
+];
 
 /// The gravest findings are shown with their source, and the next take a line each.
 const MAX_IN_FULL: usize = 20;
@@ -26,28 +48,25 @@ pub(crate) fn report(summary: &Summary, verbose: bool) -> String {
 
 /// The findings to show, each with its place among all.
 pub(super) fn problems(summary: &Summary, verbose: bool) -> Vec<(usize, Problem<'_>)> {
-    let is_compile_error =
-        |it: &Reported| it.finding.run.is_none() && it.finding.severity == Severity::Error;
-    let numbered = Vec::from_iter(summary.findings.iter().enumerate());
-    let mut shown = Vec::new();
-    for file in numbered
-        .chunk_by(|(_, a), (_, b)| a.finding.location.file.path() == b.finding.location.file.path())
-    {
-        let (mut errors, mut last) = (0, 0);
-        for &(at, reported) in file {
-            let counts = is_compile_error(reported) && !verbose;
-            errors += usize::from(counts);
-            if !counts || errors <= MAX_COMPILE_ERRORS {
-                last = if counts { shown.len() } else { last };
-                shown.push((at, Problem::from(reported)));
+    let mut shown: Vec<(usize, Problem<'_>)> = Vec::new();
+    // For each file and fold: how many it has, and the last that is shown.
+    let mut folded = BTreeMap::<_, (usize, usize)>::new();
+    for (at, reported) in summary.findings.iter().enumerate() {
+        let fold = FOLDS.iter().position(|fold| !verbose && (fold.holds)(&reported.finding));
+        if let Some(fold) = fold {
+            let (number, last) =
+                folded.entry((reported.finding.location.file.path(), fold)).or_default();
+            *number += 1;
+            if *number > MAX_OF_A_KIND {
+                continue;
             }
+            *last = shown.len();
         }
-        if errors > MAX_COMPILE_ERRORS {
-            let more = count(errors - MAX_COMPILE_ERRORS, "more error");
-            shown[last].1.notes.push(format!(
-                "this file has {more}, which may follow from these; --verbose shows all"
-            ));
-        }
+        shown.push((at, reported.into()));
+    }
+    for ((_, fold), (number, last)) in folded.into_iter().filter(|(_, it)| it.0 > MAX_OF_A_KIND) {
+        let (more, remark) = (count(number - MAX_OF_A_KIND, FOLDS[fold].noun), FOLDS[fold].remark);
+        shown[last].1.notes.push(format!("this file has {more}, {remark}; --verbose shows all"));
     }
     shown
 }

@@ -127,3 +127,20 @@ fn a_fault_that_an_unknown_only_hides_has_not_gone_away() {
     project.sinew("build net.bicep").exits(0);
     project.sinew("check main.json").exits(1).says("error[invalid-network]").never_says("blank");
 }
+
+#[test]
+fn defaults_that_only_a_caller_can_make_whole_are_not_real() {
+    let template = |gathered| {
+        arm_template(json!({
+            "parameters": {
+                "all": { "type": "object", "defaultValue": { "name": gathered } },
+                "name": { "type": "string", "defaultValue": "[parameters('all').name]" },
+            },
+            "resources": [{ "type": "A.B/c", "apiVersion": "2020-01-01", "name": "[toLower(parameters('name'))]" }],
+        }))
+    };
+    for gathered in [json!(null), json!("[parameters('name')]")] {
+        let project = Project::with(&[("main.json", &template(gathered))]);
+        project.sinew("check").exits(0).says("the default of 'all'").says("1 resource");
+    }
+}
