@@ -165,6 +165,14 @@ fn differences(old: &Value, new: &Value, path: &str, found: &mut Vec<String>) {
                 differences(old, new, &format!("{path}{dot}{}", sinew_arm::show_holes(key)), found);
             }
         }
+        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
+            for (index, (old, new)) in old.iter().zip(new).enumerate() {
+                differences(old, new, &format!("{path}[{index}]"), found);
+            }
+        }
+        // git may keep other line ends than it checks out.
+        (Value::String(old), Value::String(new))
+            if old.replace("\r", "") == new.replace("\r", "") => {}
         _ if old.reveal_all() == new.reveal_all() => {}
         _ => found.push(path.to_owned()),
     }

@@ -131,6 +131,9 @@ fn git(folder: &Path, arguments: &[&str], input: &str) -> Result<Vec<u8>, GitErr
         .args(arguments)
         .current_dir(folder)
         .env("GIT_OPTIONAL_LOCKS", "0")
+        // A hook sets these for its own working folder.
+        .env_remove("GIT_DIR")
+        .env_remove("GIT_INDEX_FILE")
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())

@@ -330,8 +330,10 @@ fn describe(
     at: &Location,
 ) -> String {
     let declared = deployment.template.json.get("parameters").and_then(|all| all.get(name));
-    let is_plain =
-        declared.and_then(|it| it.at("type").as_str()) == Some("string") && !looks_secret(name);
+    let is_plain = declared
+        .and_then(|it| it.at("type").as_str())
+        .is_some_and(|it| it.eq_ignore_ascii_case("string"))
+        && !looks_secret(name);
 
     let state = match (reason, first_token(value).filter(|_| is_plain)) {
         (Reason::Placeholder, Some(token)) => format!("holds the placeholder `{token}`"),

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use sinew_check::{Change, GapCause, PLACEHOLDER_VALUE, Rehearsal, Report, Unchecked};
+use sinew_check::{Change, Finding, GapCause, PLACEHOLDER_VALUE, Rehearsal, Report, Unchecked};
 use sinew_cloud::Registrations;
 use sinew_compiler::Compilation;
 use sinew_engine::Deployment;
@@ -31,8 +31,8 @@ pub struct Rehearsed {
     pub edits: Vec<(Arc<SourceFile>, Edit)>,
     /// What it does that an earlier version did not, if it was compared with one.
     pub changes: Vec<Change>,
-    /// How many findings are left out because that version had them too.
-    pub inherited: usize,
+    /// The findings that are left out because that version had them too.
+    pub inherited: Vec<Finding>,
 }
 
 /// Rehearses the stacks in parallel, each in a cloud of its own.

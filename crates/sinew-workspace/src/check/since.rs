@@ -54,12 +54,12 @@ impl Since<'_> {
             }
         }
         rehearsed.par_iter_mut().zip(stacks).zip(earlier).for_each(|((now, stack), earlier)| {
-            let found = now.report.findings.len();
+            now.inherited = now.report.findings.clone();
             match earlier {
                 Some(earlier) => self.keep_what_is_new(now, stack, &earlier),
                 None => now.report.findings.clear(),
             }
-            now.inherited = found.saturating_sub(now.report.findings.len());
+            now.inherited = without(std::mem::take(&mut now.inherited), &now.report.findings);
         });
 
         // What moves from one deployment to another is still declared.

@@ -24,7 +24,7 @@ pub struct Summary {
     pub baselined: usize,
     /// The commit that it is compared with, as the user named it.
     pub since: Option<String>,
-    /// How many findings that commit had too.
+    /// How many faults that commit had too.
     pub inherited: usize,
     /// What differs from that commit, with the first of the `deployments` of its stack, if that remains.
     pub changes: Vec<(Option<usize>, Change)>,
@@ -85,7 +85,7 @@ impl Coverage {
 
 impl Summary {
     pub fn new(stacks: Vec<Rehearsed>, baseline: Option<&Baseline>) -> Self {
-        let (mut summary, mut findings) = (Self::default(), Vec::new());
+        let (mut summary, mut findings, mut known) = (Self::default(), Vec::new(), HashSet::new());
         for Rehearsed { report, entries, deployments, changes, inherited, .. } in stacks {
             let stack = summary.deployments.len();
             let last = (stack + entries.len()).saturating_sub(1);
@@ -108,8 +108,9 @@ impl Summary {
             summary.resources.extend(report.resources);
             summary.changes.extend(changes.into_iter().map(|change| (Some(stack), change)));
             summary.rehearsed += deployments;
-            summary.inherited += inherited;
+            known.extend(inherited.iter().map(fault));
         }
+        summary.inherited = known.len();
         summary.merge(findings);
         summary.gather_gaps();
         summary

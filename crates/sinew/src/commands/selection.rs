@@ -160,6 +160,7 @@ impl Selection {
             stacks.iter().any(|stack| !stack.deployments.is_empty()),
             "found no Bicep file, ARM template or Terraform configuration to check"
         );
+        found.left_over.retain(|path| parameters.iter().all(|given| given.file() != Some(path)));
         let state = Arc::new(Start::new(read_state(&self.state)?));
         let complete =
             |stack| self.complete(Stack { before: before.clone(), ..stack }, &settings, &state);

@@ -1,5 +1,7 @@
 //! What `check --since` says that a change creates, changes, deletes and orphans.
 
+use std::collections::BTreeSet;
+
 use sinew_check::{Action, Change};
 use sinew_cloud::describe;
 use sinew_workspace::Summary;
@@ -46,12 +48,19 @@ pub(super) fn lines(summary: &Summary, verbose: bool) -> String {
             harmless(deployment.as_deref().unwrap_or("deployments that are removed"))
         );
         let mut changes = Vec::from_iter(group.iter().map(|(_, change)| change));
+        // What comes or goes with its parent says nothing more.
+        let all = BTreeSet::from_iter(changes.iter().map(|it| (it.action, &it.id)));
+        changes.retain(|it| {
+            let follows = |parent| all.contains(&(it.action, &parent));
+            verbose || it.action == Action::Change || !it.id.parent().is_some_and(follows)
+        });
         changes.sort();
         text.extend(
             changes.iter().take(listed).map(|change| format!("{}\n", harmless(&line(change)))),
         );
-        if changes.len() > listed {
-            text += &format!("  … and {} more, which --verbose lists\n", changes.len() - listed);
+        if let more @ 1.. = group.len() - changes.len().min(listed) {
+            text +=
+                &format!("  … and {more} more, such as children of these, which --verbose lists\n");
         }
     }
     text

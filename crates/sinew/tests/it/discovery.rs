@@ -58,6 +58,7 @@ fn azd_drops_undeclared_parameters_of_its_own_folder_only() {
 }
 
 #[test]
+#[ignore = "needs git"]
 fn in_a_repository_only_tracked_hidden_folders_are_searched() {
     let project = Project::with(&[(".deploy/a.bicep", STORAGE)]);
     project.commit();

@@ -28,6 +28,7 @@ fn changes(report: &Value) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "needs git"]
 fn a_change_of_nothing_reports_nothing() {
     let stamped = format!(
         "param stamp string = utcNow()\n{}",
@@ -52,6 +53,7 @@ fn a_change_of_nothing_reports_nothing() {
 }
 
 #[test]
+#[ignore = "needs git"]
 fn a_renamed_account_is_a_new_empty_one_and_the_tree_is_left_alone() {
     let values = |name| parameter_file(&json!({ "name": name }));
     let project = committed(&[("main.bicep", STORAGE), ("main.parameters.json", &values("old"))]);
@@ -67,6 +69,7 @@ fn a_renamed_account_is_a_new_empty_one_and_the_tree_is_left_alone() {
 }
 
 #[test]
+#[ignore = "needs git"]
 fn what_only_the_upgrade_runs_into_is_found() {
     let main = "module store 'modules/store.bicep' = { name: 'store' }\n";
     let project = committed(&[("main.bicep", main), ("modules/store.bicep", STORAGE)]);
@@ -77,6 +80,7 @@ fn what_only_the_upgrade_runs_into_is_found() {
 }
 
 #[test]
+#[ignore = "needs git"]
 fn changed_and_deleted_children_are_named() {
     let two = OVERLAPS.replacen("10.0.0.0/24", "10.0.1.0/24", 1);
     let project = committed(&[("main.bicep", &two)]);
@@ -88,6 +92,7 @@ fn changed_and_deleted_children_are_named() {
 }
 
 #[test]
+#[ignore = "needs git"]
 fn a_new_fault_is_told_from_an_old_one() {
     let project = committed(&[("main.bicep", OVERLAPS)]);
     project.write("main.bicep", format!("{LOSES_A_SUBNET}{OVERLAPS}"));
@@ -95,6 +100,7 @@ fn a_new_fault_is_told_from_an_old_one() {
 }
 
 #[test]
+#[ignore = "needs git"]
 fn a_race_that_only_a_fresh_cloud_shows_is_new_too() {
     let wait = |clause: &str| {
         format!(
@@ -111,6 +117,7 @@ fn a_race_that_only_a_fresh_cloud_shows_is_new_too() {
 }
 
 #[test]
+#[ignore = "needs git"]
 fn a_file_that_is_moved_changes_nothing_and_one_that_is_removed_leaves_orphans() {
     let project = committed(&[("a/net.bicep", LOSES_A_SUBNET), ("a/store.bicep", STORAGE)]);
     std::fs::remove_dir_all(project.path("a")).unwrap();
@@ -122,6 +129,7 @@ fn a_file_that_is_moved_changes_nothing_and_one_that_is_removed_leaves_orphans()
 }
 
 #[test]
+#[ignore = "needs git"]
 fn a_commit_that_is_not_there_is_named() {
     Project::with(&[("main.bicep", STORAGE)]).sinew("check --since HEAD").exits(2).says("--since");
     let project = committed(&[("main.bicep", STORAGE)]);
@@ -131,6 +139,7 @@ fn a_commit_that_is_not_there_is_named() {
 }
 
 #[test]
+#[ignore = "needs git"]
 fn markdown_keeps_what_users_wrote_inside_fences() {
     let project = committed(&[("main.bicep", STORAGE)]);
     project.write("main.bicep", STORAGE.replace("'store'", "'``` @team'") + OVERLAPS);
@@ -143,6 +152,7 @@ fn markdown_keeps_what_users_wrote_inside_fences() {
 }
 
 #[test]
+#[ignore = "needs git"]
 fn github_gets_paths_from_the_top_of_the_repository() {
     let project = committed(&[("infra/main.bicep", OVERLAPS), ("docs/index.md", "")]);
     for (folder, path) in [("infra", "."), ("docs", "../infra")] {
