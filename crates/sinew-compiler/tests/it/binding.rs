@@ -1,5 +1,3 @@
-use sinew_source::Span;
-
 use crate::support::{compile, errors};
 
 #[test]
@@ -43,7 +41,6 @@ fn a_directive_in_a_module_disables_a_rule_there() {
         ("b.bicep", "#disable-next-line my-rule\nvar x = 1"),
     ];
     let compiled = compile(&files);
-    let module = compiled.reached()[1].file();
     let tree = compiled.reached()[1].tree().unwrap();
     assert!(tree.is_disabled("my-rule", 2) && !tree.is_disabled("my-rule", 1));
 }
