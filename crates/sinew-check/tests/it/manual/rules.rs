@@ -11,7 +11,7 @@ const INTRODUCTION: &str = "\
 |---|---|
 | error | Documented or recorded behaviour refuses the write, or loses something for good |
 | warning | The harm is passing, is inferred, or hangs on a value or condition that is unknown |
-| note | Most likely meant, such as a subnet that a new version of its list leaves out |
+| note | Most likely meant, such as a subnet that a new version of its list leaves out, or caused by a value that nobody chose |
 ";
 
 pub(super) fn page() -> String {
