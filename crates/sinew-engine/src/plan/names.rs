@@ -60,11 +60,23 @@ impl Names {
         budget: &Budget,
     ) -> Result<Found, EvalError> {
         let found = self.find(name, instances);
-        let Found::Nothing = found else { return Ok(found) };
+        // A namesake that is switched off must not hide the one that is deployed.
+        let is_settled = match &found {
+            Found::Named(some) => some.iter().any(|at| !instances[*at].is_skipped),
+            Found::Nothing => false,
+            _ => true,
+        };
+        if is_settled {
+            return Ok(found);
+        }
         let name = lower_case(name);
         let tail = name.rsplit("/providers/").next().unwrap_or_default().trim_matches('/');
-        if let Some(same) = self.spelt(tail, instances) {
-            return Ok(Found::Perhaps(same.clone()));
+        match (found, self.spelt(tail, instances)) {
+            (Found::Named(some), same) if same.is_none_or(|it| *it == some) => {
+                return Ok(Found::Named(some));
+            }
+            (_, Some(same)) => return Ok(Found::Perhaps(same.clone())),
+            _ => {}
         }
         budget.spend((STEPS_PER_COMPARISON + name.len() / 32) * instances.len())?;
         let may_be_it = |instance: &Instance<'_>| {
@@ -117,7 +129,13 @@ fn spellings(instances: &[Instance<'_>]) -> FxHashMap<String, Vec<usize>> {
         // The id of a resource group does not spell its type, but `dependsOn` may.
         let typed = format!("{}/{written}", instance.identity.resource_type);
         let relative = id.relative().unwrap_or(&typed);
-        for spelling in [id.as_str(), written, &full_name, relative] {
+        // In a management group, `resourceId()` leaves the group out. The policy assignments of
+        // Azure/Enterprise-Scale read their own identities by such ids.
+        let is_in_group = id.container().is_some_and(|it| it.is_management_group());
+        let short = is_in_group.then(|| format!("/providers/{relative}"));
+        for spelling in
+            [id.as_str(), written, &full_name, relative].into_iter().chain(short.as_deref())
+        {
             let known = spellings.entry(lower_case(spelling)).or_default();
             if known.last() != Some(&at) {
                 known.push(at);
