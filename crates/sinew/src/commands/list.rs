@@ -46,7 +46,7 @@ pub(crate) fn run(args: &Args) -> Result<Outcome> {
 /// are switched on.
 pub(super) fn search(paths: Vec<PathBuf>, restoring: Restoring) -> Result<Selected> {
     let mut selected = Selection::of_paths(paths, restoring).load()?;
-    selected.rehearse();
+    selected.settle();
     Ok(selected)
 }
 

@@ -95,6 +95,13 @@ impl Selected {
             &Bar::default(),
         )
     }
+
+    /// Leaves `stacks` as [`Self::rehearse`] does. Only what a search found can change them.
+    pub(crate) fn settle(&mut self) {
+        if !self.found.templates.is_empty() {
+            self.rehearse();
+        }
+    }
 }
 
 /// What one path on the command line stands for.

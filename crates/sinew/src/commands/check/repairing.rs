@@ -65,15 +65,13 @@ impl Repairing {
 
     /// Rehearses the safe form, or else the source. The stacks are left as they were rehearsed.
     pub(super) fn rehearse(&self, selected: &mut Selected) -> Vec<Rehearsed> {
-        // The source says which stacks there are.
-        let rehearsed = selected.rehearse();
-        let Selected { settings, stacks, workspace, .. } = selected;
-        match self.is_safe(settings) {
-            true => {
-                stacks.par_iter_mut().map(|it| self.rehearse_one(workspace, it, settings)).collect()
-            }
-            false => rehearsed,
+        if !self.is_safe(&selected.settings) {
+            return selected.rehearse();
         }
+        // The source says which stacks there are.
+        selected.settle();
+        let Selected { settings, stacks, workspace, .. } = selected;
+        stacks.par_iter_mut().map(|it| self.rehearse_one(workspace, it, settings)).collect()
     }
 
     pub(super) fn rehearse_one(
