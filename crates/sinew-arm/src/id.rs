@@ -221,6 +221,11 @@ impl ResourceId {
         Some(Self::new(text.into(), parent_type.into(), self.0.provider_at))
     }
 
+    /// Itself, and then its parents from the nearest.
+    pub fn and_parents(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(Some(self.clone()), Self::parent)
+    }
+
     /// Its outermost parent, or itself if it is no child.
     pub fn top_level(&self) -> Self {
         std::iter::successors(self.parent(), Self::parent).last().unwrap_or_else(|| self.clone())

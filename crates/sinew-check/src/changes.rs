@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use sinew_arm::{Object, ResourceId, Value};
 use sinew_catalog::collections::{Form, of_parent};
+use sinew_cloud::body::{part, remove};
 use sinew_cloud::{ChangeKind, Cloud, ProblemKind, owner};
 use sinew_engine::{Deployment, OperationKind, Outcome, Run, Trace};
 
@@ -56,7 +57,7 @@ impl Rehearsal {
         };
         let mut changes = Vec::new();
         for id in old.bodies.keys().filter(|id| !new.declares(id)) {
-            match lineage(id).any(|id| deleted.contains(&id)) {
+            match id.and_parents().any(|id| deleted.contains(&id)) {
                 true => changes.push(change(Action::Delete, id)),
                 false if new.is_incomplete => {}
                 false => changes.push(change(Action::Orphan, id)),
@@ -104,12 +105,10 @@ impl Version {
                 self.failed.insert(operation.id.clone());
                 self.is_incomplete |= operation.id == ResourceId::tenant();
             }
-            let sent = Value::from(operation.body.clone());
             let written = operation.effects.changes.iter().filter(|it| it.kind.is_write());
             // A part, such as a probe, is told as a property of what it is part of.
             for change in written.filter(|it| owner(&it.id) == it.id) {
-                let body = sent.pointed_at(&change.inline.clone().unwrap_or_default());
-                let body = body.and_then(Value::as_object).cloned().unwrap_or_default();
+                let body = part(&operation.body, change.inline.as_ref()).unwrap_or_default();
                 self.bodies.insert(change.id.clone(), without_children(&change.id, body));
             }
             if operation.outcome == Outcome::Done && !self.bodies.contains_key(&operation.id) {
@@ -119,14 +118,14 @@ impl Version {
     }
 
     fn declares(&self, id: &ResourceId) -> bool {
-        self.bodies.contains_key(id) || lineage(id).any(|id| self.failed.contains(&id))
+        self.bodies.contains_key(id) || id.and_parents().any(|id| self.failed.contains(&id))
     }
 }
 
 /// Children are told in their own right.
 fn without_children(id: &ResourceId, mut body: Object) -> Object {
     for list in of_parent(id.resource_type()).filter(|it| it.form == Form::Resources) {
-        sinew_cloud::body::remove(&mut body, &list.path());
+        remove(&mut body, &list.path());
     }
     body.remove("name");
     body
@@ -149,10 +148,6 @@ fn deleted_by(deployments: &[Deployment], cloud: &mut Cloud) -> BTreeSet<Resourc
         }
     }
     deleted
-}
-
-fn lineage(id: &ResourceId) -> impl Iterator<Item = ResourceId> {
-    std::iter::successors(Some(id.clone()), ResourceId::parent)
 }
 
 fn differences(old: &Value, new: &Value, path: &str, found: &mut Vec<String>) {

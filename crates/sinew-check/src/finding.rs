@@ -119,7 +119,7 @@ impl Finding {
         }
     }
 
-    pub(crate) fn cap_at(&mut self, severity: Severity) {
+    pub fn cap_at(&mut self, severity: Severity) {
         self.severity = self.severity.min(severity);
     }
 

@@ -124,6 +124,12 @@ pub fn pointer(path: &str) -> Pointer {
     plain.split('.').fold(Pointer::root(), |at, key| at.key(key))
 }
 
+/// The part of a request that a pointer leads to.
+pub fn part(body: &Object, at: Option<&Pointer>) -> Option<Object> {
+    let Some(at) = at else { return Some(body.clone()) };
+    Value::from(body.clone()).pointed_at(at)?.as_object().cloned()
+}
+
 /// Sets a path, unless something on the way to it is not an object.
 pub fn set(body: &mut Object, path: &str, value: Value) {
     let Some((key, rest)) = path.split_once('.') else {

@@ -1,7 +1,5 @@
 //! What has been seen of a real subscription, beyond the records that it seeded.
 
-use std::iter::successors;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 use sinew_arm::{Object, ResourceId, Value};
 use sinew_catalog::properties::OMISSIONS;
@@ -18,7 +16,7 @@ pub(crate) struct Survey {
 impl Survey {
     pub(crate) fn covers(&self, id: &ResourceId) -> bool {
         !self.scopes.is_empty()
-            && successors(Some(id.clone()), ResourceId::parent).any(|id| {
+            && id.and_parents().any(|id| {
                 let group = id.container().filter(|it| it.is_type(types::RESOURCE_GROUP));
                 self.scopes.contains(&id)
                     || group.is_some_and(|group| self.scopes.contains(&group) && is_listed(&id))

@@ -48,8 +48,12 @@ impl Template {
         self.json.get("parameters").and_then(Value::as_object).into_iter().flat_map(Object::iter)
     }
 
+    pub fn parameter(&self, name: &str) -> Option<&Value> {
+        self.json.get("parameters")?.get(name)
+    }
+
     pub fn declares(&self, parameter: &str) -> bool {
-        self.json.get("parameters").is_some_and(|all| all.get(parameter).is_some())
+        self.parameter(parameter).is_some()
     }
 }
 

@@ -11,7 +11,7 @@ use sinew_engine::{Deployment, OperationKind, Run, Site, Trace};
 use sinew_source::Pointer;
 
 use crate::diff::{self, PropertyChange};
-use crate::live::{Live, Seen, part};
+use crate::live::{Live, Seen};
 use crate::losses::Loss;
 use crate::secrets::{Caution, Secrets};
 use crate::varying::{self, blurred, blurred_id, not_yet_known};
@@ -89,7 +89,7 @@ impl Writes {
                 let id = change.id.clone();
                 match change.kind {
                     ChangeKind::Created | ChangeKind::Updated | ChangeKind::Unchanged => {
-                        let sent = part(&operation.body, change.inline.as_ref());
+                        let sent = body::part(&operation.body, change.inline.as_ref());
                         let body = without_lists(&id, sent.unwrap_or_default());
                         writes.sent.insert(
                             id.clone(),

@@ -125,9 +125,3 @@ pub(crate) fn listed_by(id: &ResourceId) -> Option<ResourceId> {
         .filter(|it| it.is_established())
         .and_then(|_| id.parent())
 }
-
-/// The part of a request that a pointer leads to.
-pub(crate) fn part(body: &Object, at: Option<&sinew_source::Pointer>) -> Option<Object> {
-    let Some(at) = at else { return Some(body.clone()) };
-    Value::from(body.clone()).pointed_at(at)?.as_object().cloned()
-}

@@ -13,7 +13,7 @@ use sinew_source::{
 use crate::ReferenceError;
 use crate::disk::home;
 
-const FILE_NAME: &str = "bicepconfig.json";
+pub(crate) const FILE_NAME: &str = "bicepconfig.json";
 const PUBLIC_ALIAS: (&str, &str) = ("public", "mcr.microsoft.com/bicep/");
 
 /// The settings that sinew reads, with the kind that each must have. Others belong to other tools.

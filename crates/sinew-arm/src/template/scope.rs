@@ -49,19 +49,9 @@ type Evaluated = Result<Value, EvalError>;
 impl<'a> Scope<'a> {
     /// Evaluates and checks every parameter and variable, used or not, as Azure does.
     ///
-    /// If `given` is open, any parameter that it does not name is unknown.
+    /// If `given` is open, any parameter that it does not name is unknown. So is a parameter or
+    /// variable whose error `recover` accepts.
     pub fn new(
-        template: Arc<Template>,
-        context: Context,
-        given: Object,
-        missing: Missing,
-        budget: &'a Budget,
-    ) -> Result<Self, EvalError> {
-        Self::recovering(template, context, given, missing, budget, &mut Err)
-    }
-
-    /// Like [`Self::new`], but a parameter or variable whose error `recover` accepts is unknown.
-    pub fn recovering(
         template: Arc<Template>,
         context: Context,
         given: Object,
@@ -227,7 +217,7 @@ impl<'a> Scope<'a> {
             _ if resolved.is_nullable() => Ok(Value::Null),
             _ if self.given.contains(name) && resolved.kind() == Some(Kind::Any) => Ok(Value::Null),
             Missing::Unknown => {
-                let unknown = Unknown::new(Kind::Any, name, "parameter").into();
+                let unknown = Unknown::parameter(name).into();
                 self.checker().conform(&unknown, declared, &format_args!("parameter '{name}'"))
             }
             Missing::Refused => {

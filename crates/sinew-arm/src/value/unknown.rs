@@ -40,6 +40,11 @@ impl Unknown {
         Self { kind, hole, meaning: Condition::ALWAYS }
     }
 
+    /// The value of a parameter that has none, which is the same wherever it is made.
+    pub fn parameter(name: &str) -> Self {
+        Self::new(Kind::Any, name, "parameter")
+    }
+
     /// The unknown that `text` consists of, if it is exactly one hole.
     pub(super) fn from_hole(text: &EcoString) -> Option<Self> {
         let inside = text.strip_prefix(OPEN)?.strip_suffix(CLOSE)?;

@@ -60,7 +60,7 @@ fn scope<'a>(template: &str, given: &str, budget: &'a Budget) -> Result<Scope<'a
         moment: Moment { now: 1_700_000_000, entropy: 1 },
     };
     let given = json::parse(given).unwrap().as_object().unwrap().clone();
-    Scope::new(template, context, given, Missing::Unknown, budget)
+    Scope::new(template, context, given, Missing::Unknown, budget, &mut Err)
 }
 
 /// The values of the outputs of a template with these sections and no resources.

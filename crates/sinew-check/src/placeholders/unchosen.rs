@@ -106,9 +106,7 @@ impl Search {
             return;
         }
         // An empty list is no blank for a number, but a mistake.
-        let declared = deployment.template.json.get("parameters").and_then(|all| all.get(name));
-        let kind =
-            declared.and_then(|it| it.at("type").as_str()).unwrap_or_default().to_lowercase();
+        let kind = declared_type(deployment, name);
         let fits = |reason: &Reason| match (reason, value) {
             (Reason::Empty, Value::Array(_)) => kind.is_empty() || kind == "array",
             (Reason::Empty, Value::Object(_)) => kind.is_empty() || kind.ends_with("object"),
@@ -258,7 +256,7 @@ impl Unchosen {
                     )
                 })
             }
-            _ => Unknown::new(Kind::Any, &numbered(name), "parameter").into(),
+            _ => Unknown::parameter(&numbered(name)).into(),
         }
     }
 }
@@ -329,12 +327,7 @@ fn describe(
     reason: Reason,
     at: &Location,
 ) -> String {
-    let declared = deployment.template.json.get("parameters").and_then(|all| all.get(name));
-    let is_plain = declared
-        .and_then(|it| it.at("type").as_str())
-        .is_some_and(|it| it.eq_ignore_ascii_case("string"))
-        && !looks_secret(name);
-
+    let is_plain = declared_type(deployment, name) == "string" && !looks_secret(name);
     let state = match (reason, first_token(value).filter(|_| is_plain)) {
         (Reason::Placeholder, Some(token)) => format!("holds the placeholder `{token}`"),
         (Reason::Placeholder, None) => "holds a placeholder".to_owned(),
@@ -346,6 +339,12 @@ fn describe(
         (Reason::Empty | Reason::Region, _) => "is empty".to_owned(),
     };
     format!("{subject} in {} {state}", file_name(at))
+}
+
+/// In lower case; empty if it is not spelt out.
+fn declared_type(deployment: &Deployment, parameter: &str) -> String {
+    let declared = deployment.template.parameter(parameter);
+    declared.and_then(|it| it.at("type").as_str()).unwrap_or_default().to_lowercase()
 }
 
 fn file_name(at: &Location) -> String {

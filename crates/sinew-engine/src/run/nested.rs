@@ -64,7 +64,7 @@ impl Engine<'_> {
             false => Err(error),
         };
         let scope = templates.get(&json).and_then(|template| {
-            Scope::recovering(template, context, given, Missing::Refused, budget, &mut recover)
+            Scope::new(template, context, given, Missing::Refused, budget, &mut recover)
         });
         let scope = scope.map_err(|error| self.invalid_nested(error, at, &place))?;
         if self.cloud.purpose() == Purpose::Emulation {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use sinew_arm::template::{Missing, Scope};
 use sinew_arm::{
-    Budget, EvalError, Kind, Object, ResourceId, Suppositions, Unknown, Value, parameters,
+    Budget, EvalError, Object, ResourceId, Suppositions, Unknown, Value, parameters,
     texts_may_agree,
 };
 use sinew_cloud::{Cloud, Purpose};
@@ -100,7 +100,7 @@ impl Engine<'_> {
                         if !deployment.template.declares(&argument.name) {
                             continue;
                         }
-                        Unknown::new(Kind::Any, &argument.name, "parameter").into()
+                        Unknown::parameter(&argument.name).into()
                     }
                 },
                 None => argument.value.clone(),
@@ -118,7 +118,7 @@ impl Engine<'_> {
         );
         let budget = self.budget;
         let mut recover = |error| self.recover_root(error, place);
-        let scope = Scope::recovering(template, context, given, missing, budget, &mut recover)?;
+        let scope = Scope::new(template, context, given, missing, budget, &mut recover)?;
         self.trace.parameters = scope.parameters()?;
         let Ok(outputs) = self.deploy_template(&scope, place) else { return Ok(()) };
         self.trace.outputs = outputs;

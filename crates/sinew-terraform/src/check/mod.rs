@@ -122,7 +122,8 @@ fn rehearse_alone(deployment: &Deployment, report: &mut Report) {
     let deployments = vec![deployment.clone()];
     let mut alone = sinew_check::rehearse(Rehearsal { cloud, before: Vec::new(), deployments });
     for finding in &mut alone.findings {
-        (finding.severity, finding.deployment) = (finding.severity.min(Severity::Warning), None);
+        finding.cap_at(Severity::Warning);
+        finding.deployment = None;
     }
     alone.unchecked.iter_mut().for_each(|gap| gap.deployment = None);
     report.findings.extend(alone.findings);
@@ -134,8 +135,7 @@ fn rehearse_alone(deployment: &Deployment, report: &mut Report) {
 /// next change. Only a loss is then worth a warning.
 fn await_a_change(finding: &mut Finding) {
     let is_loss = [&CHILD_DELETED, &PROPERTY_RESET].contains(&finding.rule);
-    finding.severity =
-        finding.severity.min(if is_loss { Severity::Warning } else { Severity::Note });
+    finding.cap_at(if is_loss { Severity::Warning } else { Severity::Note });
     let answer = finding.answer.take().map(|it| format!(", and then {it}")).unwrap_or_default();
     finding.answer = Some(format!("Terraform sends it again only once it changes{answer}"));
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use ecow::EcoString;
 use sinew_arm::json::{self, JsonMap};
-use sinew_arm::{Kind, Object, Unknown, Value, parameters};
+use sinew_arm::{Object, Unknown, Value, parameters};
 use sinew_check::{GapCause, has_bare_placeholder, is_unchosen, without_substitutions};
 use sinew_compiler::Compilation;
 use sinew_engine::{Argument, Template};
@@ -196,7 +196,7 @@ fn unknown_arguments(template: &Template, file: Option<&Arc<SourceFile>>) -> Vec
 }
 
 fn unknown(name: &str) -> Argument {
-    let value = Unknown::new(Kind::Any, name, "parameter").into();
+    let value = Unknown::parameter(name).into();
     Argument { name: name.into(), value, is_text: false, location: None }
 }
 

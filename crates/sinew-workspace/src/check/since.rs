@@ -9,11 +9,9 @@ use sinew_check::{Action, Change, Finding, Rehearsal};
 use sinew_source::{Files, Location, Severity};
 
 use super::{LoadedStack, Rehearsed};
+use crate::discovery::PROJECT_FILES;
 use crate::isolation::isolated;
-use crate::{Commit, Disk, FileKind, Settings, Workspace};
-
-/// Any file may depend on these without naming them.
-const READ_BY_ALL: [&str; 3] = ["bicepconfig.json", "azure.yaml", "azure.yml"];
+use crate::{Commit, Disk, FileKind, Settings, Workspace, bicep_config};
 
 pub struct Since<'a> {
     pub commit: &'a Commit,
@@ -40,8 +38,7 @@ impl Since<'_> {
         rehearsed: &mut [Rehearsed],
         removed: Vec<LoadedStack>,
     ) -> Vec<Change> {
-        let touches_all =
-            self.commit.differing().any(|it| READ_BY_ALL.iter().any(|name| it.ends_with(name)));
+        let touches_all = self.commit.differing().any(|it| is_read_by_all(it));
         let earlier = stacks.par_iter().map(|stack| {
             (touches_all || self.touches(stack)).then(|| vec![self.earlier(self.as_it_was(stack))])
         });
@@ -179,6 +176,11 @@ impl Since<'_> {
             && self.commit.differs_at(file.path())
             && !Disk.source(file.path()).is_ok_and(|now| now.text() == file.text())
     }
+}
+
+/// Whether any file may depend on it without naming it.
+fn is_read_by_all(path: &Path) -> bool {
+    path.ends_with(bicep_config::FILE_NAME) || PROJECT_FILES.iter().any(|name| path.ends_with(name))
 }
 
 /// A bug here would have stopped the rehearsal too, and is reported there.

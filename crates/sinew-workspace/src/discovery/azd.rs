@@ -6,6 +6,8 @@ use std::path::Path;
 use serde::Deserialize;
 use sinew_source::{Files, normalize_path};
 
+pub(crate) const PROJECT_FILES: [&str; 2] = ["azure.yaml", "azure.yml"];
+
 #[derive(Default, Deserialize)]
 struct Project {
     infra: Option<Infrastructure>,
@@ -22,7 +24,7 @@ struct Infrastructure {
 /// the template declares (`ensureParameters` in Azure/azure-dev's bicep_provider.go).
 pub(crate) fn is_deployed_by_azd(files: &dyn Files, template: &Path) -> bool {
     template.ancestors().skip(1).any(|folder| {
-        let mut names = ["azure.yaml", "azure.yml"].into_iter();
+        let mut names = PROJECT_FILES.into_iter();
         let Some(file) = names.find_map(|name| files.source(&folder.join(name)).ok()) else {
             return false;
         };

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use sinew_arm::Value;
 
-pub(crate) use azd::is_deployed_by_azd;
+pub(crate) use azd::{PROJECT_FILES, is_deployed_by_azd};
 pub use pairing::paired_by_name;
 use pairing::{ParameterFile, Templates};
 pub use search::{FileKind, SearchError, files_in, files_matching};

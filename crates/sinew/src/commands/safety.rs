@@ -80,7 +80,7 @@ fn as_told_by_a_build(mut finding: Finding) -> Option<Finding> {
     if is_missing_part(&finding) {
         return Some(finding);
     }
-    finding.severity = finding.severity.min(Severity::Warning);
+    finding.cap_at(Severity::Warning);
     (finding.remedy.is_some() || *finding.rule == REWRITE).then_some(finding)
 }
 

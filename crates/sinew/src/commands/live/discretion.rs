@@ -50,7 +50,7 @@ impl<'a> Discretion<'a> {
             true => REDACTED.to_owned(),
             false => self.redact(id.name(), []),
         };
-        let mut names = Vec::from_iter(successors(Some(id.clone()), ResourceId::parent).map(name));
+        let mut names = Vec::from_iter(id.and_parents().map(name));
         names.reverse();
         format!("{kind} '{}'", names.join("/"))
     }

@@ -1,7 +1,7 @@
 //! A real deployment's parameters, of which none may be left open.
 
 use anyhow::{Result, ensure};
-use sinew_arm::{Object, Value, object};
+use sinew_arm::{Object, object};
 use sinew_engine::{Argument, Deployment, Trace};
 
 /// A check takes `${NAME}` in a file for a placeholder. Nothing replaces it here, as in az.
@@ -35,9 +35,9 @@ pub(super) fn to_send(deployment: &Deployment, given: &Object, trace: &Trace) ->
         };
         entries.insert(name.clone(), entry);
     }
-    let declared = deployment.template.json.get("parameters").unwrap_or(&Value::Null);
     let missing = trace.parameters.iter().filter(|(name, entry)| {
-        let has_default = declared.get(name).is_some_and(|it| it.get("defaultValue").is_some());
+        let has_default =
+            deployment.template.parameter(name).is_some_and(|it| it.get("defaultValue").is_some());
         !entries.contains(name) && !has_default && !entry.at("value").is_known()
     });
     let missing = Vec::from_iter(missing.map(|(name, _)| format!("'{name}'")));
