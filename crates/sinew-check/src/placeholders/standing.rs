@@ -40,10 +40,12 @@ impl Standing {
             unreached.add(if maps.contains(map) { site } else { &root });
         }
         let mut conditional = Extents::default();
-        let certain = declarations(report, |it| has_run(it) && it.is_certain());
-        for (key, site) in declarations(blind, |it| has_blanks && has_run(it) && !it.is_certain()) {
-            if certain.contains_key(&key) {
-                conditional.add(site);
+        if has_blanks {
+            let certain = declarations(report, |it| has_run(it) && it.is_certain());
+            for (key, site) in declarations(blind, |it| has_run(it) && !it.is_certain()) {
+                if certain.contains_key(&key) {
+                    conditional.add(site);
+                }
             }
         }
         let findings =

@@ -51,12 +51,14 @@ impl Since<'_> {
             }
         }
         rehearsed.par_iter_mut().zip(stacks).zip(earlier).for_each(|((now, stack), earlier)| {
-            now.inherited = now.report.findings.clone();
-            match earlier {
-                Some(earlier) => self.keep_what_is_new(now, stack, &earlier),
-                None => now.report.findings.clear(),
-            }
-            now.inherited = without(std::mem::take(&mut now.inherited), &now.report.findings);
+            now.inherited = match earlier {
+                Some(earlier) => {
+                    let found = now.report.findings.clone();
+                    self.keep_what_is_new(now, stack, &earlier);
+                    without(found, &now.report.findings)
+                }
+                None => std::mem::take(&mut now.report.findings),
+            };
         });
 
         // What moves from one deployment to another is still declared.
