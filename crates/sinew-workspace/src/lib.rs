@@ -26,7 +26,9 @@ pub use check::{
     Providers, Rehearsed, Reported, Since, Standing, Status, Summary, fingerprint,
     may_delete_children, rehearse, subject, unreadable,
 };
-pub use discovery::{FileKind, Found, SearchError, files_in, files_matching, paired_by_name};
+pub use discovery::{
+    FileKind, Found, SearchError, files_in, files_matching, is_read_by_all, paired_by_name,
+};
 pub use disk::{Disk, absolute, is_writable, relative, write_atomically};
 pub use git::{Commit, GitError, repository_root};
 pub use isolation::{Bug, isolated};

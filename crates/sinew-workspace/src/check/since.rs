@@ -9,9 +9,8 @@ use sinew_check::{Action, Change, Finding, Rehearsal};
 use sinew_source::{Files, Location, Severity};
 
 use super::{LoadedStack, Rehearsed};
-use crate::discovery::PROJECT_FILES;
 use crate::isolation::isolated;
-use crate::{Commit, Disk, FileKind, Settings, Workspace, bicep_config};
+use crate::{Commit, Disk, FileKind, Settings, Workspace, is_read_by_all};
 
 pub struct Since<'a> {
     pub commit: &'a Commit,
@@ -178,11 +177,6 @@ impl Since<'_> {
             && self.commit.differs_at(file.path())
             && !Disk.source(file.path()).is_ok_and(|now| now.text() == file.text())
     }
-}
-
-/// Whether any file may depend on it without naming it.
-fn is_read_by_all(path: &Path) -> bool {
-    path.ends_with(bicep_config::FILE_NAME) || PROJECT_FILES.iter().any(|name| path.ends_with(name))
 }
 
 /// A bug here would have stopped the rehearsal too, and is reported there.

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 use sinew_source::{Files, normalize_path};
 
-pub(crate) const PROJECT_FILES: [&str; 2] = ["azure.yaml", "azure.yml"];
+pub(super) const PROJECT_FILES: [&str; 2] = ["azure.yaml", "azure.yml"];
 
 #[derive(Default, Deserialize)]
 struct Project {

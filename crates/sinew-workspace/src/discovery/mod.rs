@@ -10,14 +10,15 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use sinew_arm::Value;
 
-pub(crate) use azd::{PROJECT_FILES, is_deployed_by_azd};
+use azd::PROJECT_FILES;
+pub(crate) use azd::is_deployed_by_azd;
 pub use pairing::paired_by_name;
 use pairing::{ParameterFile, Templates};
 pub use search::{FileKind, SearchError, files_in, files_matching};
 
 use crate::check::{add_terraform_entries, declares_resources};
 use crate::links::mentioned_files;
-use crate::{Deployment, Workspace};
+use crate::{Deployment, Workspace, bicep_config};
 
 #[derive(Default)]
 pub struct Found {
@@ -32,6 +33,11 @@ enum Role {
     /// With the files that it uses.
     Deployable(Vec<PathBuf>),
     Parameters(ParameterFile),
+}
+
+/// Whether any file may depend on it without naming it.
+pub fn is_read_by_all(path: &Path) -> bool {
+    path.ends_with(bicep_config::FILE_NAME) || PROJECT_FILES.iter().any(|name| path.ends_with(name))
 }
 
 impl Workspace {

@@ -3,7 +3,11 @@ use std::process::Stdio;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use crate::project::{LOSES_A_SUBNET, Project, SINEW, STORAGE, findings, hub, team};
+use serde_json::json;
+
+use crate::project::{
+    LOSES_A_SUBNET, Project, SINEW, STORAGE, findings, hub, parameter_file, team,
+};
 
 #[test]
 fn a_clean_run_says_what_was_rehearsed() {
@@ -126,10 +130,8 @@ fn lint_gives_diagnostics_and_findings() {
     run.says("a.bicep(6,5) : Error child-deleted: ").says("b.bicep(1,16) : Error BCP057: ");
 }
 
-#[test]
-fn watching_checks_again_when_a_module_is_saved() {
-    let main = "module m '../modules/m.bicep' = { name: 'm' }\n";
-    let project = Project::with(&[("app/main.bicep", main), ("modules/m.bicep", STORAGE)]);
+/// A watched check of `app` passes at first, and finds an error once `file` is saved.
+fn assert_watch_sees(project: &Project, file: &str, text: &str) {
     let mut command = project.command(SINEW, "check --watch app");
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let lines = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
@@ -140,12 +142,30 @@ fn watching_checks_again_when_a_module_is_saved() {
 
     let next = || verdicts.recv_timeout(Duration::from_secs(30)).ok();
     let first = next();
-    project.write("modules/m.bicep", LOSES_A_SUBNET);
+    project.write(file, text);
     let saw_the_fault =
         std::iter::from_fn(next).any(|verdict| verdict.starts_with("Found 1 error"));
     child.kill().unwrap();
     child.wait().unwrap();
     assert!(first.unwrap().starts_with("No problems found") && saw_the_fault);
+}
+
+#[test]
+fn watching_checks_again_when_a_module_is_saved() {
+    let main = "module m '../modules/m.bicep' = { name: 'm' }\n";
+    let project = Project::with(&[("app/main.bicep", main), ("modules/m.bicep", STORAGE)]);
+    assert_watch_sees(&project, "modules/m.bicep", LOSES_A_SUBNET);
+}
+
+#[test]
+fn watching_checks_again_when_an_azd_project_is_saved() {
+    let undeclared = parameter_file(&json!({ "name": "orders", "retired": "yes" }));
+    let project = Project::with(&[
+        ("app/azure.yaml", "name: shop\n"),
+        ("app/infra/main.bicep", STORAGE),
+        ("app/infra/main.parameters.json", &undeclared),
+    ]);
+    assert_watch_sees(&project, "app/azure.yaml", "name: shop\ninfra:\n  path: ./elsewhere\n");
 }
 
 #[test]

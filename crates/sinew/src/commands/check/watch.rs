@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use notify::event::ModifyKind;
 use notify::{Event, EventKind, RecursiveMode, Watcher};
-use sinew_workspace::FileKind;
+use sinew_workspace::{FileKind, is_read_by_all};
 
 use super::{Args, check};
 use crate::{Outcome, report, terminal};
@@ -55,7 +55,7 @@ pub(super) fn forever(args: &Args) -> Result<Outcome> {
 
 /// A change to an input, or a new file that could become one.
 fn matters(event: &Event, inputs: &HashSet<PathBuf>) -> bool {
-    let is_input = |path: &PathBuf| inputs.contains(path) || path.ends_with("bicepconfig.json");
+    let is_input = |path: &PathBuf| inputs.contains(path) || is_read_by_all(path);
     match event.kind {
         EventKind::Access(_) => false,
         EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)) => {
