@@ -8,6 +8,7 @@ pub mod namespaces;
 pub mod network;
 pub mod providers;
 pub mod reference;
+pub mod regions;
 pub mod secret_names;
 pub mod sources;
 pub mod types;
@@ -49,7 +50,12 @@ pub fn of_every_type() -> &'static TypeFacts {
 
 /// The rows of a kind, whatever their types.
 pub fn all<K: Kind>() -> impl Iterator<Item = &'static Fact<K>> {
-    pack().having::<K>().flat_map(TypeFacts::rows)
+    having::<K>().flat_map(TypeFacts::rows)
+}
+
+/// The types and namespaces that have rows of a kind.
+pub fn having<K: Kind>() -> impl Iterator<Item = &'static TypeFacts> {
+    pack().having::<K>()
 }
 
 /// Everything that rows are filed under: types, namespaces and error codes.

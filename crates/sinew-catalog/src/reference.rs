@@ -38,6 +38,9 @@ struct Listing {
 
 impl ForKind for Listing {
     fn run<K: Kind>(&mut self) {
+        if !K::IS_EXPLAINED {
+            return;
+        }
         // A noun says nothing about Azure, and so has no evidence.
         let rows = self.facts.rows::<K>().iter().filter(|fact| !fact.source.is_empty());
         self.entries.extend(rows.map(|fact| Entry {

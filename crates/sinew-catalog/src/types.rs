@@ -53,6 +53,8 @@ pub const SITE: &str = "Microsoft.Web/sites";
 pub const SLOT: &str = "Microsoft.Web/sites/slots";
 pub const STORAGE_ACCOUNT: &str = "Microsoft.Storage/storageAccounts";
 pub const SUBNET: &str = "Microsoft.Network/virtualNetworks/subnets";
+pub const TAGS: &str = "Microsoft.Resources/tags";
+pub const TEMPLATE_SPEC_VERSION: &str = "Microsoft.Resources/templateSpecs/versions";
 pub const USER_IDENTITY: &str = "Microsoft.ManagedIdentity/userAssignedIdentities";
 pub const VAULT: &str = "Microsoft.KeyVault/vaults";
 pub const VNET: &str = "Microsoft.Network/virtualNetworks";
@@ -123,16 +125,30 @@ pub fn one(resource_type: &str) -> String {
 
 /// Children that come into being with their parent, so that writing one only updates it.
 ///
-/// The specifications give such a child a fixed name; a SQL server is born with `master`, and a
-/// messaging namespace with its first key.
+/// Beside those that a trait names, the specifications give such a child a fixed name; a SQL
+/// server is born with `master`, and a messaging namespace with its first key.
 pub fn is_born_with_parent(resource_type: &str, name: &str) -> bool {
-    let kind = kind_of(resource_type);
-    let is_child = resource_type.matches('/').count() > 1;
-    let names = ["default", "current", "master", "RootManageSharedAccessKey"];
-    let is_fixed = names.iter().any(|n| n.eq_ignore_ascii_case(name));
-    let is_named = is_fixed || kind.eq_ignore_ascii_case("config");
-    // A member of its parent's list is there only if it was listed, whatever its name.
-    is_child && is_named && crate::collections::of_child(resource_type).is_none()
+    if resource_type.matches('/').count() < 2 {
+        return false;
+    }
+    let is_it = |other: &str| other == "*" || other.eq_ignore_ascii_case(name);
+    let stated = crate::of(resource_type).rows::<Trait>().iter().find_map(|fact| match &fact.is {
+        Mark::Born(names) => names.iter().any(|it| is_it(it)).then_some(true),
+        Mark::Unborn => Some(false),
+        _ => None,
+    });
+    stated.unwrap_or_else(|| {
+        let fixed = ["default", "current", "master", "RootManageSharedAccessKey"];
+        let is_named =
+            fixed.into_iter().any(is_it) || kind_of(resource_type).eq_ignore_ascii_case("config");
+        // A member of its parent's list is there only if it was listed, whatever its name.
+        is_named && crate::collections::of_child(resource_type).is_none()
+    })
+}
+
+/// Whether it can be named, and written beneath, as soon as its parent exists.
+pub fn needs_no_write(resource_type: &str, name: &str) -> bool {
+    is_born_with_parent(resource_type, name) || marked(resource_type, &Mark::Implied).is_some()
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ pub fn is_write_only(key: &str, is_text: bool) -> bool {
 
 /// Whether `properties.value` is write-only, as a key vault secret's is.
 pub fn holds_a_secret(resource_type: &str) -> bool {
-    ends_with(resource_type, "/secrets")
+    ends_with(resource_type, "/secrets") || ends_with(resource_type, "/sharedKey")
 }
 
 /// Whether the `value` of each item under this key is write-only, as a container app's are.

@@ -6,6 +6,7 @@ mod gaps;
 mod history;
 mod misfits;
 mod needs;
+mod observations;
 mod outline;
 mod placeholders;
 mod predictions;
@@ -50,7 +51,10 @@ impl Rehearsal {
 }
 
 pub fn rehearse(mut rehearsal: Rehearsal) -> Report {
-    placeholders::settle(&mut rehearsal)
+    rehearsal.cloud.trusts_observations = true;
+    let mut report = placeholders::settle(&mut rehearsal);
+    observations::excuse(&mut rehearsal, &mut report);
+    report
 }
 
 fn judge(rehearsal: &Rehearsal) -> Report {

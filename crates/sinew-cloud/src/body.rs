@@ -64,7 +64,7 @@ pub fn is_set(body: &Object, path: &str) -> Option<bool> {
 
 /// A body's location, in the form that Azure compares.
 pub(crate) fn region(body: &Object) -> Option<String> {
-    let location = string(body, "location")?.to_lowercase().replace(' ', "");
+    let location = sinew_catalog::regions::plain(string(body, "location")?);
     (!location.is_empty()).then_some(location)
 }
 

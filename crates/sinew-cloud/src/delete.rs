@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use sinew_arm::ResourceId;
-use sinew_catalog::errors::SUBNET_IN_USE;
+use sinew_catalog::errors::{RESOURCE_NOT_FOUND, SUBNET_IN_USE};
 use sinew_catalog::kinds::{Hold, Link, Mark};
 use sinew_catalog::sources::DEPLOYMENT_MODES;
 use sinew_catalog::types::{self, DEPLOYMENT};
@@ -11,16 +11,40 @@ use sinew_catalog::{AzureError, Fact};
 use sinew_source::Pointer;
 
 use crate::locks::Access;
+use crate::presence::not_found;
 use crate::store::Record;
+use crate::write::{Surroundings, check_deletion};
 use crate::{
     Change, ChangeKind, Cloud, Effects, Problem, ProblemKind, Removal, Response, describe,
     describe_owner,
 };
 
 impl Cloud {
-    /// Deletes a resource and everything beneath it. Deleting what is absent succeeds.
+    /// Deletes a resource and everything beneath it. Deleting what is absent mostly succeeds.
     pub fn delete(&mut self, id: &ResourceId) -> Response {
         let mut effects = Effects::default();
+        match self.store.get(id) {
+            Some(record) => {
+                check_deletion(&Surroundings::of_stored(&self.store, record), &mut effects)
+            }
+            None => effects.problems.extend(self.nothing_to_delete(id)),
+        }
+        self.remove(id, effects)
+    }
+
+    /// The deletion of a child goes to its provider, unless Resource Manager tracks the child.
+    fn nothing_to_delete(&self, id: &ResourceId) -> Option<Problem> {
+        let own = types::marked(id.resource_type(), &Mark::OrphanDeletion);
+        let needed = [
+            (Some(id.top_level()), Some(RESOURCE_NOT_FOUND).filter(|_| !is_tracked(id))),
+            (id.parent(), own.and_then(AzureError::of)),
+        ];
+        let mut needed = needed.into_iter().filter_map(|(other, error)| other.zip(error));
+        let (missing, error) = needed.find(|(other, _)| self.lacks(other))?;
+        Some(not_found(id, missing, Pointer::root(), Some(error)))
+    }
+
+    fn remove(&mut self, id: &ResourceId, mut effects: Effects) -> Response {
         effects.problems.extend(self.check_locks(id, Access::Delete));
         let removed = self.store.remove(id);
         if let Some((held, holder, link)) = self.first_held(&removed) {
@@ -54,7 +78,8 @@ impl Cloud {
         loop {
             let (mut refusals, before) = (Vec::new(), left.len());
             left.retain(|record| {
-                let response = self.delete(&record.id);
+                // Complete mode finds an order that providers take, children first.
+                let response = self.remove(&record.id, Effects::default());
                 let refusal = response.refusal();
                 let problems =
                     if refusal.is_some() { &mut refusals } else { &mut effects.problems };

@@ -4,7 +4,7 @@
 
 use sinew_arm::ResourceId;
 use sinew_catalog::collections::Collection;
-use sinew_catalog::kinds::{Link, Race};
+use sinew_catalog::kinds::{Link, Mark, Race};
 use sinew_catalog::{AzureError, Fact, errors, types};
 use sinew_source::Pointer;
 
@@ -135,8 +135,12 @@ impl Need {
             NeedKind::Container if self.id.is_type(types::RESOURCE_GROUP) => {
                 Some(errors::GROUP_NOT_FOUND)
             }
-            NeedKind::Container if user.parent().is_some() => Some(errors::PARENT_NOT_FOUND),
+            NeedKind::Container if user.parent().is_some() => {
+                let own = types::marked(user.resource_type(), &Mark::OrphanWrite);
+                own.and_then(AzureError::of).or(Some(errors::PARENT_NOT_FOUND))
+            }
             NeedKind::Container | NeedKind::Read => Some(errors::RESOURCE_NOT_FOUND),
+            NeedKind::Link(link) if let Some(code) = &link.row.absent => Some(AzureError { code }),
             NeedKind::Link(link) if link.code.is_some() && !link.blocks_deletion() => {
                 AzureError::of(link)
             }

@@ -1,5 +1,6 @@
 //! A model of Azure. A request goes in; a response and its [`Effects`] come out.
 
+pub mod answer;
 mod audit;
 pub mod body;
 mod delete;
@@ -37,6 +38,8 @@ pub struct Cloud {
     survey: survey::Survey,
     /// Varies the ids that the model makes up, so that two runs show what depends on them.
     pub salt: u8,
+    /// Whether a read in a rehearsal knows what Azure was observed to add. An emulation's does.
+    pub trusts_observations: bool,
     doomed: Option<Box<(Writer, Problem)>>,
     pub registrations: Registrations,
 }
@@ -82,6 +85,7 @@ impl Cloud {
             tenant: tenant.into(),
             survey: survey::Survey::default(),
             salt: 0,
+            trusts_observations: false,
             doomed: None,
             registrations: Registrations::default(),
         }

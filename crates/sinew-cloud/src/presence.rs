@@ -2,7 +2,8 @@
 
 use sinew_arm::ResourceId;
 use sinew_catalog::collections::{self, Form};
-use sinew_catalog::types;
+use sinew_catalog::errors::{GROUP_NOT_FOUND, PARENT_NOT_FOUND, RESOURCE_NOT_FOUND};
+use sinew_catalog::{AzureError, types};
 use sinew_source::Pointer;
 
 use crate::body::may_be_same;
@@ -37,7 +38,7 @@ impl Cloud {
         let Some(record) = self.store.get(&parent) else {
             return self.presence_and_witness(&parent);
         };
-        if types::is_born_with_parent(id.resource_type(), id.name()) {
+        if types::needs_no_write(id.resource_type(), id.name()) {
             return (Presence::Assumed, None);
         }
         if self.purpose == Purpose::Emulation {
@@ -76,12 +77,34 @@ impl Cloud {
         let is_unmet = |need: &&Need| need.presence == Presence::Absent && need.is_firm();
         let unmet = effects.needs.iter().find(is_unmet);
         let (Purpose::Emulation, Some(need)) = (self.purpose, unmet) else { return };
-        let error = need.error(user);
-        let evidence = error.unwrap_or(sinew_catalog::errors::RESOURCE_NOT_FOUND).evidence();
-        let summary = format!("{} was not found: {}", describe(&need.id), need.id);
-        let problem = Problem::new(ProblemKind::Missing, user, need.at.clone(), evidence, summary);
-        effects.problems.insert(0, problem.refusing(error).naming_other(need.id.clone()));
+        // Resource Manager looks for these before any provider is asked.
+        let around = [
+            (user.group(), GROUP_NOT_FOUND),
+            (user.parent().and_then(|it| it.parent()).map(|it| it.top_level()), PARENT_NOT_FOUND),
+        ];
+        let outermost = around.into_iter().find_map(|(id, error)| {
+            Some((id.filter(|id| id != user && self.lacks(id))?, Some(error)))
+        });
+        let (missing, error) = outermost.unwrap_or_else(|| (need.id.clone(), need.error(user)));
+        effects.problems.insert(0, not_found(user, missing, need.at.clone(), error));
     }
+
+    pub(crate) fn lacks(&self, id: &ResourceId) -> bool {
+        self.presence(id) == Presence::Absent
+    }
+}
+
+pub(crate) fn not_found(
+    user: &ResourceId,
+    missing: ResourceId,
+    at: Pointer,
+    error: Option<AzureError>,
+) -> Problem {
+    let evidence = error.unwrap_or(RESOURCE_NOT_FOUND).evidence();
+    let summary = format!("{} was not found: {missing}", describe(&missing));
+    Problem::new(ProblemKind::Missing, user, at, evidence, summary)
+        .refusing(error)
+        .naming_other(missing)
 }
 
 /// Subscriptions, built-in definitions and the like exist without anyone declaring them.

@@ -1,6 +1,7 @@
 //! What Azure refuses, and the harm that it does without a word.
 
 use sinew_arm::{ResourceId, show_holes};
+use sinew_catalog::errors::{INVALID_CONTENT, INVALID_TEMPLATE};
 use sinew_catalog::kinds::{Addition, Collection, Outcome, Race};
 use sinew_catalog::{AzureError, Evidence, Fact, types};
 use sinew_source::Pointer;
@@ -21,6 +22,8 @@ pub struct Problem {
     pub refuses: bool,
     /// Whether Azure would refuse it, but a rehearsal goes on to find what else is wrong.
     pub is_passed_over: bool,
+    /// Whether an emulation takes the write all the same.
+    pub is_served: bool,
     pub error: Option<AzureError>,
     pub evidence: Evidence,
     /// Whether a value that is not known could make it go away.
@@ -109,6 +112,7 @@ impl Problem {
             help: None,
             refuses: false,
             is_passed_over: false,
+            is_served: false,
             error: None,
             evidence,
             hangs_on_unknown: false,
@@ -147,6 +151,7 @@ impl Problem {
         };
         let problem = Self {
             help: fact.help.map(str::to_owned),
+            is_served: fact.is_served,
             ..Self::new(kind, resource, at, fact.evidence(), summary)
         };
         match outcome {
@@ -180,6 +185,13 @@ impl Problem {
         let is_of_a_value = matches!(self.kind, ProblemKind::Refused | ProblemKind::Misnamed);
         if is_of_a_value && self.evidence.fact.is_some() {
             self.is_passed_over = std::mem::take(&mut self.refuses);
+        }
+    }
+
+    /// What Resource Manager cannot read in a template, it cannot read in a request either.
+    pub(crate) fn outside_a_template(&mut self) {
+        if self.error == Some(INVALID_TEMPLATE) {
+            self.error = Some(INVALID_CONTENT);
         }
     }
 

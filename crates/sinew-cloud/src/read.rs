@@ -7,16 +7,17 @@ use sinew_arm::{Kind, Object, ResourceId, Unknown, Value, object};
 use sinew_catalog::collections::{self, Collection, Form, ListWriter};
 use sinew_source::Pointer;
 
+use crate::answer::{Reading, Trust};
 use crate::locks::Access;
 use crate::store::{Listing, Record};
-use crate::write::{Surroundings, check_call};
+use crate::write::{Surroundings, check_call, held_parts};
 use crate::{Author, Cloud, Effects, NeedKind, Purpose, Request, Response, body};
 
 impl Cloud {
     /// Answers `reference()`. What the model does not know of a resource is unknown, not absent.
     pub fn get(&self, request: Request<'_>) -> Response {
         self.answer(request.id, Effects::default(), || {
-            let mut known = self.view(request.id).unwrap_or_else(|| identity(request.id));
+            let mut known = self.shown(request.id);
             self.survey.fill_in(request.id, &mut known);
             open(request.id, known).into()
         })
@@ -67,12 +68,53 @@ impl Cloud {
         identity(id).with("properties", settings)
     }
 
-    /// A stored resource as Azure would show it.
+    /// A stored resource as it was written, with its lists put together again.
     pub fn view(&self, id: &ResourceId) -> Option<Object> {
-        self.store
-            .get(id)
-            .filter(|record| !is_entry(&record.id))
-            .map(|record| self.assemble(record))
+        self.viewed(id, None)
+    }
+
+    /// What is written of a resource that exists, even if it only came with its parent.
+    pub fn written(&self, id: &ResourceId) -> Object {
+        self.with_parents_part(id, self.view(id).unwrap_or_else(|| identity(id)))
+    }
+
+    /// The same as Azure would show it.
+    pub fn shown(&self, id: &ResourceId) -> Object {
+        let is_declared =
+            || self.store.get(id).is_some_and(|it| matches!(it.author, Author::Template(_)));
+        let trust = match self.purpose {
+            Purpose::Emulation => Some(Trust::Likely),
+            // What Azure itself has shown of it is better than any observation of others.
+            Purpose::Rehearsal if self.survey.shown.contains_key(id) => None,
+            Purpose::Rehearsal => {
+                (self.trusts_observations && is_declared()).then_some(Trust::Settled)
+            }
+        };
+        self.viewed(id, trust).unwrap_or_else(|| self.completed(id, identity(id), trust))
+    }
+
+    fn viewed(&self, id: &ResourceId, trust: Option<Trust>) -> Option<Object> {
+        let record = self.store.get(id).filter(|record| !is_entry(&record.id))?;
+        Some(self.assemble(record, trust))
+    }
+
+    /// Some children show a part of what their parent was sent, beneath what they were sent.
+    fn with_parents_part(&self, id: &ResourceId, mut view: Object) -> Object {
+        let part = id.parent().filter(|_| self.purpose == Purpose::Emulation).and_then(|parent| {
+            let parent = self.store.get(&parent)?;
+            held_parts(parent).find(|(child, _)| child == id).map(|(_, part)| part.clone())
+        });
+        for (key, value) in part.iter().flat_map(Object::iter) {
+            body::fill(&mut view, &format!("properties.{key}"), || value.clone());
+        }
+        view
+    }
+
+    fn completed(&self, id: &ResourceId, body: Object, trust: Option<Trust>) -> Object {
+        let Some(trust) = trust else { return body };
+        let others = |id: &ResourceId| Some(self.store.get(id)?.body.clone());
+        let body = self.with_parents_part(id, body);
+        Reading { id, body: &body, others: &others, tenant: &self.tenant, trust }.answer()
     }
 
     /// The stored resources and parts at or beneath `scope`, parents first.
@@ -95,10 +137,10 @@ impl Cloud {
         Some(&self.store.get(id)?.api_version)
     }
 
-    fn assemble(&self, record: &Record) -> Object {
+    fn assemble(&self, record: &Record, trust: Option<Trust>) -> Object {
         let mut view = record.body.clone();
         for collection in collections::of_parent(record.id.resource_type()) {
-            if let Some(list) = self.list(record, collection) {
+            if let Some(list) = self.list(record, collection, trust) {
                 body::set(&mut view, &collection.path, list);
             }
         }
@@ -115,10 +157,15 @@ impl Cloud {
                 body::set(&mut view, &format!("properties.{list}"), holders.into());
             }
         }
-        view
+        self.completed(&record.id, view, trust)
     }
 
-    fn list(&self, parent: &Record, collection: &Collection) -> Option<Value> {
+    fn list(
+        &self,
+        parent: &Record,
+        collection: &Collection,
+        trust: Option<Trust>,
+    ) -> Option<Value> {
         let mut members: Vec<_> = self.store.members(&parent.id, &collection.kind).collect();
         let is_shown = match parent.listing(collection) {
             Listing::Unknown => false,
@@ -134,7 +181,9 @@ impl Cloud {
             }
         };
         members.sort_by_key(|member| member.position);
-        is_shown.then(|| members.into_iter().map(|member| self.assemble(member).into()).collect())
+        is_shown.then(|| {
+            members.into_iter().map(|member| self.assemble(member, trust).into()).collect()
+        })
     }
 }
 

@@ -2,6 +2,7 @@
 
 #![allow(clippy::disallowed_methods, reason = "it reads and writes the facts' files")]
 
+mod contradictions;
 mod examples;
 mod import;
 mod recordings;
@@ -61,7 +62,7 @@ fn main() -> Result<ExitCode> {
                 faults.extend(schemas::Known::open(&pack)?.faults(&rows));
             }
             if let Some(folder) = recordings {
-                let contradictions = recordings::contradictions(&folder, &rows)?;
+                let contradictions = contradictions::find(&folder, &rows)?;
                 faults.extend(contradictions.iter().map(|(row, what)| row.fault(what)));
             }
             println!("{} rows, {} faults", rows.len(), faults.len());

@@ -1,19 +1,42 @@
-//! Finds the rows that refuse a write which Azure is recorded as accepting.
+//! Recordings of real traffic: one file for each test, and one line for each request.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use percent_encoding::percent_decode_str;
 use sinew_arm::{Kind, Object, ResourceId, Unknown, Value, json};
-use sinew_cloud::{Cloud, Problem, Purpose, Request, Writer};
-use sinew_facts::source::Row;
+use sinew_server::{InProcess, Options};
 
-/// The kinds of row that can say that a write is refused.
-const REFUSING: [&str; 9] =
-    ["name", "value", "constraint", "change", "link", "limit", "sole", "demand", "choices"];
+/// The recordings give the subscription and the tenant this id.
+pub(crate) const ACCOUNT: &str = "00000000-0000-0000-0000-000000000000";
 
-/// One line of a recording.
+/// Where the files of each folder came from.
+const ORIGINS: [(&str, &str); 4] = [
+    ("azd", "https://github.com/Azure/azure-dev/blob/ae35809f49"),
+    ("azure-cli", "https://github.com/Azure/azure-cli/blob/azure-cli-2.77.0"),
+    ("azure-cli-extensions", "https://github.com/Azure/azure-cli-extensions/blob/main"),
+    ("service-operator", "https://github.com/Azure/azure-service-operator/blob/main"),
+];
+
+pub(crate) struct Line {
+    pub method: String,
+    /// With its query.
+    pub path: String,
+    pub request: Value,
+    pub response: Value,
+    /// Azure's code, if it refused.
+    pub refused: Option<String>,
+    /// Whether the refusal does not follow from the requests.
+    pub is_accident: bool,
+    /// Whether it stands for something that the test's fixtures wrote off the record.
+    pub is_made_up: bool,
+    /// Whether the test never saw it end.
+    pub is_pending: bool,
+}
+
+/// A line about one resource that Azure did not refuse, with what was redacted unknown.
 pub(crate) struct Call {
     pub method: String,
     pub id: ResourceId,
@@ -23,41 +46,6 @@ pub(crate) struct Call {
     /// Whether Azure was seen to carry it out. Otherwise it was only made up, or never seen to end.
     pub is_witnessed: bool,
     pub is_made_up: bool,
-}
-
-/// Each row that is contradicted, with the first place and the number of others.
-pub(crate) fn contradictions<'a>(folder: &Path, rows: &'a [Row]) -> Result<Vec<(&'a Row, String)>> {
-    let refuses = |row: &&Row| {
-        let is_taken = row.keys.get("outcome").is_some_and(|it| it == "ignored" || it == "harmful");
-        REFUSING.contains(&row.kind.as_str()) && !is_taken && !row.keys.contains_key("retired")
-    };
-    let rows: HashMap<_, _> = rows.iter().filter(refuses).map(|row| (row.id(), row)).collect();
-    let types: HashSet<_> = rows.values().flat_map(|row| row.types().unwrap_or_default()).collect();
-    let namespaces: HashSet<_> =
-        types.iter().map(|it| it.namespace().replace('*', "").to_lowercase()).collect();
-    let mut found = BTreeMap::<&str, Vec<String>>::new();
-    for file in files(folder)? {
-        let text = fs::read_to_string(&file)?;
-        let lowered = text.to_lowercase();
-        if !namespaces.iter().any(|namespace| lowered.contains(namespace)) {
-            continue;
-        }
-        let mut cloud = Cloud::new(Purpose::Rehearsal, "tenant");
-        for (line, call) in calls(&text) {
-            for problem in replay(&mut cloud, &call) {
-                let Some((id, _)) = problem.evidence.fact.and_then(|id| rows.get_key_value(id))
-                else {
-                    continue;
-                };
-                let file = file.strip_prefix(folder)?.display();
-                found.entry(id).or_default().push(format!("{file}:{line} ({})", problem.summary));
-            }
-        }
-    }
-    let worded = |(id, places): (&str, Vec<String>)| {
-        (rows[id], format!("Azure accepted {} such write(s), as at {}", places.len(), places[0]))
-    };
-    Ok(found.into_iter().map(worded).collect())
 }
 
 /// The recordings beneath a folder, in order.
@@ -75,23 +63,55 @@ pub(crate) fn files(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(all)
 }
 
-/// Those about one resource that Azure did not refuse, each with its line.
-pub(crate) fn calls(text: &str) -> impl Iterator<Item = (usize, Call)> {
-    let call = |line: &str| {
-        let line = json::parse(line).ok().filter(|line| line.get("refused").is_none())?;
-        let (path, query) = line.at("path").as_str()?.split_once('?')?;
-        let version = query.split('&').find_map(|pair| pair.strip_prefix("api-version="))?;
-        Some(Call {
+/// Where each recording was published.
+pub(crate) fn addresses(folder: &Path) -> Result<HashMap<PathBuf, String>> {
+    let index = folder.join("index.tsv");
+    let text =
+        fs::read_to_string(&index).with_context(|| format!("cannot read {}", index.display()))?;
+    let address = |line: &str| {
+        let [file, _, _, source, ..] = Vec::from_iter(line.split('\t'))[..] else { return None };
+        let (_, origin) =
+            ORIGINS.iter().find(|(suite, _)| file.split('/').next() == Some(suite))?;
+        Some((folder.join(file), format!("{origin}/{}", source.replace(' ', "%20"))))
+    };
+    Ok(text.lines().filter_map(address).collect())
+}
+
+pub(crate) fn lines(file: &Path) -> Result<Vec<Line>> {
+    let line = |text: &str| {
+        let line = json::parse(text).ok()?;
+        let has = |key| line.get(key).is_some();
+        Some(Line {
             method: line.at("method").as_str()?.to_owned(),
-            id: ResourceId::parse(path).ok().filter(|_| !path.contains('%'))?,
-            version: version.to_owned(),
-            request: veiled(line.at("request")).as_object().cloned().unwrap_or_default(),
-            response: veiled(line.at("response")).as_object().cloned(),
-            is_made_up: line.get("given").is_some(),
-            is_witnessed: line.get("given").is_none() && line.get("pending").is_none(),
+            path: line.at("path").as_str()?.to_owned(),
+            request: line.at("request").clone(),
+            response: line.at("response").clone(),
+            refused: line
+                .get("refused")
+                .map(|it| it.as_str().map_or(it.to_string(), str::to_owned)),
+            is_accident: has("cause"),
+            is_made_up: has("given"),
+            is_pending: has("pending"),
         })
     };
-    (1..).zip(text.lines()).filter_map(move |(number, line)| Some((number, call(line)?)))
+    let all: Option<_> = fs::read_to_string(file)?.lines().map(line).collect();
+    all.with_context(|| format!("{} is no recording", file.display()))
+}
+
+/// Each with the number of its line.
+pub(crate) fn calls(file: &Path) -> Result<impl Iterator<Item = (usize, Call)> + use<>> {
+    let call = |line: Line| {
+        Some(Call {
+            id: line.id().filter(|_| line.refused.is_none() && !line.path.contains('%'))?,
+            version: line.version().to_owned(),
+            request: veiled(&line.request).as_object().cloned().unwrap_or_default(),
+            response: veiled(&line.response).as_object().cloned(),
+            is_made_up: line.is_made_up,
+            is_witnessed: !line.is_made_up && !line.is_pending,
+            method: line.method,
+        })
+    };
+    Ok((1..).zip(lines(file)?).filter_map(move |(number, line)| Some((number, call(line)?))))
 }
 
 /// What was redacted could have been anything, as could a name that a suite has numbered.
@@ -106,24 +126,26 @@ fn veiled(value: &Value) -> Value {
     }
 }
 
-/// What the model has against the call, which is then carried out all the same.
-fn replay(cloud: &mut Cloud, call: &Call) -> Vec<Problem> {
-    let Call { id, version, .. } = call;
-    let request =
-        Request { id, api_version: version, writer: Some(Writer { deployment: 0, operation: 0 }) };
-    match (call.method.as_str(), &call.response) {
-        ("PUT", _) if call.is_witnessed => {
-            let problems = cloud.put(request, &call.request).effects.problems;
-            cloud.plant(request, &call.request);
-            return problems;
-        }
-        ("PUT", _) if call.is_made_up => cloud.seed(id, version, &Object::new()),
-        ("PUT", response) => cloud.seed(id, version, response.as_ref().unwrap_or(&call.request)),
-        ("PATCH", Some(response)) => cloud.seed(id, version, response),
-        // What it then holds is not known.
-        ("PATCH", None) => cloud.seed(id, version, &Object::new()),
-        ("DELETE", _) => drop(cloud.delete(id)),
-        _ => {}
+/// An empty one, for the recordings' account.
+pub(crate) fn server() -> InProcess {
+    InProcess::new(&Options { subscription: ACCOUNT.into(), ..Options::default() })
+}
+
+impl Line {
+    /// The resource that it is about, unless it is about a list or an action.
+    pub(crate) fn id(&self) -> Option<ResourceId> {
+        let path = percent_decode_str(self.path.split_once('?')?.0).decode_utf8().ok()?;
+        ResourceId::parse(&path).ok().filter(|_| self.method != "POST")
     }
-    Vec::new()
+
+    pub(crate) fn version(&self) -> &str {
+        let mut pairs = self.path.split(['?', '&']);
+        pairs.find_map(|pair| pair.strip_prefix("api-version=")).unwrap_or_default()
+    }
+
+    /// The status of the answer. What Azure refused is not sent, so that the server has what Azure had.
+    pub(crate) fn send_to(&self, server: &mut InProcess) -> Option<u16> {
+        let body = if self.request.is_null() { String::new() } else { self.request.to_string() };
+        self.refused.is_none().then(|| server.send(&self.method, &self.path, body.as_bytes()))?
+    }
 }

@@ -11,7 +11,7 @@ use sinew_arm::path::{self, Step};
 use sinew_catalog::kinds::{self, ErrorCode, ForKind, Noun};
 use sinew_catalog::{Kind, collections};
 use sinew_facts::source::Row;
-use sinew_types::{ResourceSchema, Schemas, Scopes, Shape};
+use sinew_types::{Flags, ResourceSchema, Schemas, Scopes, Shape};
 
 /// Any resource can be asked for these, whether or not its schema lists them.
 const ENVELOPE: [&str; 5] = ["apiVersion", "id", "location", "name", "type"];
@@ -44,21 +44,48 @@ impl Known {
     }
 
     /// The empty path asks for the type alone.
-    pub(crate) fn has<'a>(&'a self, of: &str, at: &str) -> bool {
+    pub(crate) fn has(&self, of: &str, at: &str) -> bool {
         let at = if ENVELOPE.contains(&at) { "" } else { at };
-        let follow = |shape: Shape<'a>, step| match step {
-            Step::EachItem => shape.item(),
-            _ => shape.members(|name| step.covers(Step::Key(name))),
+        self.0
+            .versions(of)
+            .unwrap_or_default()
+            .iter()
+            .rev()
+            .any(|it| !self.shape(of, it, at).is_empty())
+    }
+
+    /// Whether that API version is described, and without the path.
+    pub(crate) fn lacks_at(&self, of: &str, version: &str, at: &str) -> bool {
+        !self.0.shape(of, version).is_empty() && self.shape(of, version, at).is_empty()
+    }
+
+    /// Whether the newest API version that has the path lets a write state it.
+    pub(crate) fn can_write(&self, of: &str, at: &str) -> bool {
+        let is_writable = |version: &str| {
+            let mut shape = self.0.shape(of, version);
+            path::keys(at).all(|key| {
+                let named = shape.properties().find(|it| it.name.eq_ignore_ascii_case(key));
+                let is_free = named.is_some_and(|it| !it.flags.has(Flags::READ_ONLY));
+                shape = shape.key(key);
+                is_free
+            })
         };
         let versions = self.0.versions(of).unwrap_or_default();
         versions
             .iter()
-            .rev()
-            .any(|it| !path::steps(at).fold(self.0.shape(of, it), follow).is_empty())
+            .rfind(|it| !self.shape(of, it, at).is_empty())
+            .is_some_and(|it| is_writable(it))
+    }
+
+    fn shape(&self, of: &str, version: &str, at: &str) -> Shape<'_> {
+        path::steps(at).fold(self.0.shape(of, version), |shape, step| match step {
+            Step::EachItem => shape.item(),
+            _ => shape.members(|name| step.covers(Step::Key(name))),
+        })
     }
 
     /// A member of a list may have no schema of its own.
-    fn has_anywhere(&self, of: &str, at: &str) -> bool {
+    pub(crate) fn has_anywhere(&self, of: &str, at: &str) -> bool {
         let within = if ENVELOPE.contains(&at) { "" } else { at };
         let in_list = |list: &kinds::Collection| {
             self.has_anywhere(&list.resource_type, &format!("{}[*].{within}", list.path))

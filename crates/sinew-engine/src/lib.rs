@@ -6,6 +6,7 @@ mod order;
 mod plan;
 mod races;
 mod run;
+mod specs;
 mod trace;
 
 pub use deployment::{Argument, Assumed, Deployment, Link, LinkedTemplates, Mode, Run, Template};
@@ -13,6 +14,7 @@ pub use gap::GapCause;
 pub use order::Order;
 pub use races::{Race, races};
 pub use run::{Modules, deploy, evaluate, rehearse, survey};
+pub use specs::stored_template;
 pub use trace::{
     Fault, FaultKind, Operation, OperationKind, Outcome, Read, Site, Trace, Unchecked,
 };

@@ -21,6 +21,8 @@ pub struct Fact<K> {
     pub help: Option<&'static str>,
     /// Whether the model takes a write that breaks it, whatever its footing.
     pub only_warns: bool,
+    /// Whether an emulation takes such a write, although a rehearsal reports it.
+    pub is_served: bool,
     pub row: K,
 }
 
@@ -31,6 +33,9 @@ pub trait Kind: Serialize + DeserializeOwned + Send + Sync + 'static {
 
     /// Whether a row of this kind can lead to a finding about its type.
     const JUDGES: bool = true;
+
+    /// Whether `explain` lists its rows, which it does unless they only fill a directory.
+    const IS_EXPLAINED: bool = true;
 
     /// What it says, as a sentence without its subject or its full stop.
     fn describe(&self) -> String;

@@ -63,15 +63,26 @@ impl Call {
     }
 }
 
-/// The decoded segments of a path. Clients send empty ones, which Azure ignores.
+/// The decoded segments of a path. Clients send empty ones, which Azure ignores, and some encode
+/// a whole scope or the way to a child as one.
 pub(crate) fn segments(uri: &Uri) -> Result<Vec<String>, Refusal> {
-    let decode = |segment| {
-        let decoded = percent_decode_str(segment).decode_utf8().ok();
-        let name = decoded.filter(|name| {
-            !has_holes(name) && !name.contains(|c: char| c == '/' || c.is_control())
-        });
-        let invalid = || format!("'{segment}' is not a valid segment of a path.");
-        name.map(Cow::into_owned).ok_or_else(|| Refusal::new(codes::BAD_REQUEST, invalid()))
-    };
-    uri.path().split('/').filter(|segment| !segment.is_empty()).map(decode).collect()
+    let mut all = Vec::new();
+    for segment in uri.path().split('/').filter(|segment| !segment.is_empty()) {
+        let invalid = || {
+            Refusal::new(
+                codes::BAD_REQUEST,
+                format!("'{segment}' is not a valid segment of a path."),
+            )
+        };
+        let text = percent_decode_str(segment).decode_utf8().map_err(|_| invalid())?;
+        let parts = Vec::from_iter(text.split('/').filter(|part| !part.is_empty()));
+        // Further in, a slash must not turn kinds into names.
+        let keeps_step = all.is_empty()
+            || parts.len() % 2 == 1 && !text.starts_with('/') && !text.ends_with('/');
+        if has_holes(&text) || text.contains(char::is_control) || !keeps_step {
+            return Err(invalid());
+        }
+        all.extend(parts.into_iter().map(str::to_owned));
+    }
+    Ok(all)
 }

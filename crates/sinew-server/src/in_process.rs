@@ -1,8 +1,9 @@
-//! The routes without the network, for fuzzing.
+//! The routes without the network, for fuzzing and for replaying recordings.
 
 use std::sync::Arc;
 
 use hyper::Request;
+use sinew_cloud::Cloud;
 
 use crate::Options;
 use crate::api::Api;
@@ -16,6 +17,10 @@ pub struct InProcess(Api);
 impl InProcess {
     pub fn new(options: &Options) -> Self {
         Self(Api::new(options, &options.url(options.address)))
+    }
+
+    pub fn cloud(&self) -> &Cloud {
+        &self.0.cloud
     }
 
     /// The status of the answer, or `None` if HTTP could not carry the request.

@@ -133,8 +133,7 @@ impl<'a> Supplies<'a> {
         }
         let is_missing = need.presence >= Presence::Unlikely;
         let lineage = || std::iter::successors(Some(need.id.clone()), ResourceId::container);
-        for id in lineage().filter(|id| !types::is_born_with_parent(id.resource_type(), id.name()))
-        {
+        for id in lineage().filter(|id| !types::needs_no_write(id.resource_type(), id.name())) {
             if self.unwritten.contains(&id)
                 && id != user.operation.id
                 && !id.is_type(types::RESOURCE_GROUP)

@@ -70,7 +70,7 @@ impl<'a> Supplies<'a> {
         is_suspect
             && need.presence == Presence::Assumed
             && !sinew_arm::has_holes(id.name())
-            && !types::is_born_with_parent(id.resource_type(), id.name())
+            && !types::needs_no_write(id.resource_type(), id.name())
             && !siblings.iter().any(|(other, _)| may_be_it(other))
     }
 

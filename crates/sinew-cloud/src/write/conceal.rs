@@ -1,12 +1,17 @@
 //! The parts of a body that an emulation must not hand back as they were sent.
 
 use sinew_arm::{Object, Value};
+use sinew_catalog::types::TEMPLATE_SPEC_VERSION;
 use sinew_catalog::write_only;
 
 use crate::body;
 use crate::store::{Record, Store};
 
 pub(super) fn apply(store: &Store, record: &mut Record) {
+    // A template's `password` is an expression or a declaration, and it must stay deployable.
+    if record.id.is_type(TEMPLATE_SPEC_VERSION) {
+        return;
+    }
     // A client that reads, edits and writes sends these read-only lists back.
     for list in store.holders(&record.id).filter_map(|(_, link)| link.back_reference.as_ref()) {
         body::remove(&mut record.body, &format!("properties.{list}"));

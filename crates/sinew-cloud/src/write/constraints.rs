@@ -29,6 +29,10 @@ pub(crate) fn check_call(called: &Surroundings<'_>, function: &str, effects: &mu
     judge(called, effects, |fact| fact.call.iter().any(|it| it.eq_ignore_ascii_case(function)));
 }
 
+pub(crate) fn check_deletion(stored: &Surroundings<'_>, effects: &mut Effects) {
+    judge(stored, effects, |fact| fact.on == Writes::Delete);
+}
+
 fn judge(write: &Surroundings<'_>, effects: &mut Effects, applies: impl Fn(&Constraint) -> bool) {
     let record = write.record;
     for fact in record.facts_through::<Constraint>(&write.gates()).filter(|fact| applies(fact)) {

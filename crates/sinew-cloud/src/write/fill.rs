@@ -119,7 +119,7 @@ fn default_rules(nsg: &ResourceId) -> Value {
     DEFAULT_SECURITY_RULES.iter().map(rule).collect()
 }
 
-fn guid(seed: impl Hash) -> Value {
+pub(crate) fn guid(seed: impl Hash) -> Value {
     let hex = format!("{:032x}", hash(seed));
     [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-").into()
 }

@@ -1,10 +1,10 @@
 //! Finds the resources that a body names.
 
 use rustc_hash::FxHashSet;
-use sinew_arm::{Object, ResourceId, Value, path};
+use sinew_arm::{Object, Path, ResourceId, Value, path};
 use sinew_catalog::condition::{Format, is_id_of};
 use sinew_catalog::errors::{INVALID_ID, WRONG_TYPE};
-use sinew_catalog::kinds::{Link, Mark};
+use sinew_catalog::kinds::{Link, Mark, Survival, Survivor};
 use sinew_catalog::network::HOLLOW_REFERENCE;
 use sinew_catalog::types::{self, DEPLOYMENT};
 use sinew_catalog::{AzureError, Evidence, Fact, Footing, collections};
@@ -247,8 +247,16 @@ pub(super) fn check_own_parts(cloud: &Cloud, written: &[Written], effects: &mut 
             else {
                 continue;
             };
+            let is_derived = record.facts::<Survivor>().any(|row| {
+                let is_within = |it: &Path| at.as_str().starts_with(path::pointer(it).as_str());
+                matches!(row.survival, Survival::Derived) && row.paths.iter().any(is_within)
+            });
             let at = record.place(at);
             effects.needs.retain(|need| need.at != at);
+            // A client that reads, edits and writes sends back lists that Azure works out anew.
+            if is_derived {
+                continue;
+            }
             let mut need = cloud.need(id.clone(), NeedKind::OwnPart(AzureError::of(referring)), at);
             if named == owner {
                 // A first deployment starts from nothing, whatever may be left from before.

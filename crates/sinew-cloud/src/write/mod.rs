@@ -10,6 +10,7 @@ mod constraints;
 mod differences;
 mod fill;
 mod grants;
+mod held;
 mod links;
 mod members;
 mod names;
@@ -19,6 +20,7 @@ mod removals;
 mod resets;
 mod services;
 mod surroundings;
+mod tags;
 mod uniqueness;
 
 use std::sync::Arc;
@@ -33,7 +35,9 @@ use crate::{
     Author, Change, ChangeKind, Cloud, Effects, NeedKind, Problem, Purpose, Request, Response,
     network, read,
 };
-pub(crate) use constraints::check_call;
+pub(crate) use constraints::{check_call, check_deletion};
+pub(crate) use fill::guid;
+pub(crate) use held::held_parts;
 use members::Plan;
 pub(crate) use surroundings::Surroundings;
 
@@ -92,8 +96,13 @@ impl Cloud {
         if let Some(main) = written.first() {
             links::check_own_parts(self, &written, &mut effects);
             services::act(self, &main.new, &mut effects);
+            held::write_through(self, &main.new);
+            tags::write_through(self, &main.new);
         }
         effects.grantees = grants::grantees(&self.store, id, body);
+        if request.writer.is_none() {
+            effects.problems.iter_mut().for_each(Problem::outside_a_template);
+        }
         self.pass_over(&mut effects);
         self.refuse_unmet(id, &mut effects);
         self.conclude(&mut effects);
@@ -110,8 +119,9 @@ impl Cloud {
     }
 
     pub(crate) fn pass_over(&self, effects: &mut Effects) {
-        if self.purpose == Purpose::Rehearsal {
-            effects.problems.iter_mut().for_each(Problem::pass_over);
+        match self.purpose {
+            Purpose::Rehearsal => effects.problems.iter_mut().for_each(Problem::pass_over),
+            Purpose::Emulation => effects.problems.retain(|problem| !problem.is_served),
         }
     }
 

@@ -1,6 +1,8 @@
 //! Changing part of a resource.
 
-use sinew_arm::{Object, Value};
+use sinew_arm::{Object, ResourceId, Value};
+use sinew_catalog::collections;
+use sinew_catalog::kinds::Action;
 
 use crate::locks::Access;
 use crate::store::Record;
@@ -11,7 +13,7 @@ impl Cloud {
     /// like any write; but a patch of tags alone is Resource Manager's, and no provider sees it.
     pub fn patch(&mut self, request: Request<'_>, patch: &Object) -> Response {
         let current = self.get(request);
-        if current.refusal().is_some() {
+        if current.refusal().is_some() && !self.may_be_azures_own(request.id) {
             return current;
         }
         let is_about_tags = patch.keys().all(|key| key.eq_ignore_ascii_case("tags"));
@@ -20,7 +22,30 @@ impl Cloud {
             return self.put(request, &patched(stored, patch));
         };
         let body = patched(record.body.clone(), patch);
-        self.store.insert(Record { body, ..Record::clone(record) });
+        self.amend(request, Record { body, ..Record::clone(record) })
+    }
+
+    /// Providers make many children themselves, such as a task's runs, and facts name only some.
+    /// No recording shows the patch of such a child refused.
+    pub fn may_be_azures_own(&self, id: &ResourceId) -> bool {
+        id.parent().is_some_and(|parent| !self.lacks(&parent))
+            && !crate::is_tracked(id)
+            && collections::of_child(id.resource_type()).is_none()
+    }
+
+    /// `None` unless the resource is stored, and a fact says what the action does.
+    pub fn perform(&mut self, request: Request<'_>, name: &str) -> Option<Response> {
+        let mut record = Record::clone(self.store.get(request.id)?);
+        let action = record.facts::<Action>().find(|it| it.name.eq_ignore_ascii_case(name))?;
+        for (path, value) in &action.sets.0 {
+            crate::body::set(&mut record.body, path, Value::clone(value));
+        }
+        Some(self.amend(request, record))
+    }
+
+    /// Stores it without the judgement of a write.
+    fn amend(&mut self, request: Request<'_>, record: Record) -> Response {
+        self.store.insert(record);
         let mut response = self.get(request);
         response.effects.problems.extend(self.check_locks(request.id, Access::Change));
         self.conclude(&mut response.effects);
@@ -43,7 +68,7 @@ fn patched(mut body: Object, patch: &Object) -> Object {
     merged(body, patch)
 }
 
-fn merged(mut target: Object, patch: &Object) -> Object {
+pub(super) fn merged(mut target: Object, patch: &Object) -> Object {
     for (key, value) in patch.iter() {
         match value {
             Value::Null => drop(target.remove(key)),

@@ -47,6 +47,7 @@ impl<'a> Surroundings<'a> {
             Writes::Create => self.old.is_none(),
             Writes::Update => self.old.is_some(),
             Writes::Inline => self.record.inline.is_some(),
+            Writes::Delete => false,
         }
     }
 

@@ -80,6 +80,11 @@ impl<'a> Scene<'a> {
             place(&mut body, &list.path, &json!([member]));
             id = id.parent().ok_or("it has no parent")?;
         }
+        if self.row.keys.get("on").is_some_and(|on| on == "delete") {
+            self.plant(&id, &body);
+            let effects = self.cloud.delete(&id).effects;
+            return Ok(self.is_in(&effects));
+        }
         let call = self.row.keys.get("call");
         let Some(function) = call.and_then(|it| it.as_str().or(it[0].as_str())) else {
             return Ok(self.reports(&id, &body));

@@ -10,7 +10,8 @@ use sinew_types::{Bounds, Flags, Node, NodeId, ObjectNode, Schemas};
 
 use super::Drafts;
 
-const SCHEMAS: &str = "https://github.com/Azure/bicep-types-az/tree/1f896de2db/generated";
+pub(super) const SCHEMAS: &str =
+    "https://github.com/Azure/bicep-types-az/tree/1f896de2db/generated";
 /// Deeper values are rarely written, and some schemas nest without end.
 const MAX_DEPTH: usize = 6;
 

@@ -1,10 +1,13 @@
 //! Generates rows from Azure's schemas, tables and recordings. The same input gives the same files.
 
+mod answers;
 mod demands;
+mod implied;
 mod observed;
+mod offerings;
 mod tables;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -13,7 +16,7 @@ use serde_json::{Map, Value, json};
 use sinew_arm::TypeName;
 use sinew_facts::source::{GENERATED, Row};
 
-use crate::recordings;
+use crate::contradictions;
 use crate::schemas::Known;
 use observed::Observed;
 
@@ -28,16 +31,21 @@ pub(crate) fn run(facts: &Path, known: &Known, recorded: &Path, tables: &Path) -
     let mut drafts = Drafts { known, rows: BTreeMap::new() };
     demands::add(&mut drafts)?;
     tables::add(&mut drafts, tables, &observed)?;
+    implied::add(&mut drafts)?;
+    offerings::add(&mut drafts, tables)?;
     observed.add_mutable(&mut drafts);
 
     // Unmarked, no draft is overruled by a curated row, so each meets the recordings.
-    let drafts = Vec::from_iter(drafts.rows.into_values());
-    crate::install([crate::read(&facts.join("curated"))?, drafts.clone()].concat())?;
-    let contradictions = recordings::contradictions(recorded, &drafts)?;
-    contradictions.iter().for_each(|(row, what)| println!("dropped {}: {what}", row.id()));
-    let dropped: HashSet<_> = contradictions.iter().map(|(row, _)| row.id()).collect();
-    println!("{} rows, after {} were dropped", drafts.len() - dropped.len(), dropped.len());
-    write(&facts.join("generated"), drafts.iter().filter(|row| !dropped.contains(row.id())))
+    let judged = Vec::from_iter(drafts.rows.values().cloned());
+    crate::install([crate::read(&facts.join("curated"))?, judged.clone()].concat())?;
+    let contradictions = contradictions::find(recorded, &judged)?;
+    for (row, what) in &contradictions {
+        println!("dropped {}: {what}", row.id());
+        drafts.rows.remove(row.id());
+    }
+    answers::add(&mut drafts, recorded)?;
+    println!("{} rows, after {} were dropped", drafts.rows.len(), contradictions.len());
+    write(&facts.join("generated"), drafts.rows.values())
 }
 
 fn write<'a>(folder: &Path, rows: impl Iterator<Item = &'a Row>) -> Result<()> {
@@ -62,6 +70,11 @@ impl Drafts<'_> {
         if keys["path"].as_str().is_some_and(|path| !self.known.has(&name, path)) {
             return;
         }
+        self.insert(kind, &name, about, keys);
+    }
+
+    /// As [`Self::add`], whatever the schemas have.
+    fn insert(&mut self, kind: &str, name: &TypeName, about: &str, keys: Value) {
         let id = format!("{name}/{kind}/{about}").trim_end_matches('/').to_lowercase();
         let head = [("id".to_owned(), json!(id)), ("type".to_owned(), json!(name))];
         let stated = keys.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());

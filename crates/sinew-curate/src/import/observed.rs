@@ -1,7 +1,6 @@
 //! What the recordings show Azure to have done.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
@@ -34,7 +33,7 @@ impl Observed {
         let mut observed = Self::default();
         for file in recordings::files(folder)? {
             let mut shown = HashMap::new();
-            for (_, call) in recordings::calls(&fs::read_to_string(file)?) {
+            for (_, call) in recordings::calls(&file)? {
                 let before = shown.remove(&call.id);
                 if call.is_witnessed {
                     observed.note(&call, before.as_ref());

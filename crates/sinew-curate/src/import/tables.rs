@@ -8,7 +8,6 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
-use sinew_catalog::types::ROLE_DEFINITION;
 use sinew_types::Bounds;
 
 use super::demands::Demand;
@@ -18,8 +17,9 @@ const SPECIFICATIONS: &str =
     "https://github.com/Azure/azure-rest-api-specs/tree/main/specification";
 const NAMING_TOOL: &str = "https://github.com/mspnp/AzureNamingTool/tree/3e6badcb31";
 const POLICIES: &str = "https://github.com/Azure/azure-policy/tree/f4a50bacae/built-in-policies";
-const PROVIDERS: &str = "https://github.com/Azure/PSRule.Rules.Azure/tree/main/data/providers";
-const RECORDINGS: &str = "https://github.com/Azure/azure-cli/tree/azure-cli-2.77.0/src/azure-cli/azure/cli/command_modules";
+pub(super) const PROVIDERS: &str =
+    "https://github.com/Azure/PSRule.Rules.Azure/tree/main/data/providers";
+pub(super) const RECORDINGS: &str = "https://github.com/Azure/azure-cli/tree/azure-cli-2.77.0/src/azure-cli/azure/cli/command_modules";
 
 /// The model has a rule of its own for the first. Specifications mark the others as a whole, and
 /// then let parts of them change.
@@ -43,12 +43,6 @@ struct Line {
     name: String,
     group_id: String,
     api_versions: String,
-}
-
-#[derive(Deserialize)]
-struct Role {
-    id: String,
-    name: String,
 }
 
 pub(super) fn add(drafts: &mut Drafts<'_>, folder: &Path, observed: &Observed) -> Result<()> {
@@ -131,10 +125,6 @@ fn add_lists(drafts: &mut Drafts<'_>, folder: &Path, observed: &Observed) -> Res
             add(&line.of, "api-versions", PROVIDERS, &version.to_lowercase());
         }
     }
-    for role in serde_json::Deserializer::from_str(&read(folder, "roles.jsonl")?).into_iter() {
-        let Role { id, name } = role?;
-        add(ROLE_DEFINITION, "roles", RECORDINGS, &format!("{id} {name}"));
-    }
     for ((of, list, source), values) in lists {
         drafts.add(
             "choices",
@@ -146,13 +136,13 @@ fn add_lists(drafts: &mut Drafts<'_>, folder: &Path, observed: &Observed) -> Res
     Ok(())
 }
 
-fn table<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<Vec<T>> {
+pub(super) fn table<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<Vec<T>> {
     let text = read(folder, name)?;
     let mut reader =
         csv::ReaderBuilder::new().delimiter(b'\t').quoting(false).from_reader(text.as_bytes());
     reader.deserialize().collect::<Result<_, _>>().with_context(|| format!("cannot read {name}"))
 }
 
-fn read(folder: &Path, name: &str) -> Result<String> {
+pub(super) fn read(folder: &Path, name: &str) -> Result<String> {
     fs::read_to_string(folder.join(name)).with_context(|| format!("cannot read {name}"))
 }

@@ -105,14 +105,19 @@ impl Engine<'_> {
 
     /// The linked template and its place, or why it is left unchecked.
     fn follow(&mut self, link: &Value, site: &Site) -> Result<(Value, Site), String> {
-        let text = |key| link.reveal().at(key).reveal().as_text().map(Into::into);
-        let link = text("relativePath").map(Link::RelativePath).or(text("uri").map(Link::Uri));
-        let (Some(link), Some(host)) = (link, &self.deployment.linked) else {
-            return Err("the linked template is not fetched".to_owned());
+        let (from, link) = (site.locate().location, link.reveal());
+        let text = |key| link.at(key).reveal().as_text().map(Into::into);
+        let file = text("relativePath").map(Link::RelativePath).or(text("uri").map(Link::Uri));
+        let template = match (file, &self.deployment.linked) {
+            (Some(link), Some(host)) => {
+                let key = (from.file.path().to_owned(), link.clone());
+                self.linked.entry(key).or_insert_with(|| host.load(&from, &link)).clone()?
+            }
+            _ if self.cloud.purpose() == Purpose::Emulation && link.at("uri").is_null() => {
+                crate::stored_template(self.cloud, link, from.file.path())?
+            }
+            _ => return Err("the linked template is not fetched".to_owned()),
         };
-        let from = site.locate().location;
-        let key = (from.file.path().to_owned(), link.clone());
-        let template = self.linked.entry(key).or_insert_with(|| host.load(&from, &link)).clone()?;
         Ok((template.json.into(), Site { map: template.map, pointer: Pointer::root() }))
     }
 }

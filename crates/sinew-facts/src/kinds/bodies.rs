@@ -60,6 +60,8 @@ pub enum Writes {
     Update,
     /// As a member of its parent's list.
     Inline,
+    /// No write, but a request to delete it by itself.
+    Delete,
 }
 
 /// What comes of a write that breaks a row. The last three are refusals, under other rules.
@@ -89,7 +91,7 @@ pub struct Defaults {
 }
 
 /// A table from paths to values. One inside it continues its path, as dotted keys do.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(remote = "Self")]
 pub struct Values(pub Vec<(Path, Json)>);
 
@@ -112,6 +114,7 @@ impl Writes {
             Self::Create => ", on creation",
             Self::Update => ", on an update",
             Self::Inline => ", in its parent's list",
+            Self::Delete => ", on deletion",
         }
     }
 }

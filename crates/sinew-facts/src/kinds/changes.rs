@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use sinew_arm::{Path, TypeName};
 
+use super::bodies::Values;
 use super::{Outcome, own_paths, provided, spoken, typed};
 use crate::written::Scalar;
 use crate::{Condition, Kind, List};
@@ -89,6 +90,14 @@ pub struct Alias {
     /// In the parent's body.
     pub path: Path,
     pub noun: String,
+}
+
+/// An action, such as `lock`, that changes nothing but the resource's own state.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Action {
+    pub name: String,
+    pub sets: Values,
 }
 
 /// It completes "cannot …".
@@ -185,5 +194,19 @@ impl Kind for Alias {
 
     fn filed_under(&self, own: &TypeName) -> Vec<TypeName> {
         Vec::from_iter(own.parent())
+    }
+}
+
+impl Kind for Action {
+    const NAME: &'static str = "action";
+    const JUDGES: bool = false;
+
+    fn describe(&self) -> String {
+        let values = self.sets.0.iter().map(|(path, it)| format!("`{}` `{}`", path.spoken(), **it));
+        format!("The action `{}` makes {}", self.name, Vec::from_iter(values).join(", "))
+    }
+
+    fn paths(&self, own: &TypeName) -> Vec<(TypeName, String)> {
+        own_paths(own, self.sets.0.iter().map(|(path, _)| path))
     }
 }

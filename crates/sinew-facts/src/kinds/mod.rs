@@ -1,19 +1,23 @@
 //! The kinds of row. A key that has a default may be left out of a file.
 
+mod answers;
 mod bodies;
 mod changes;
 mod lists;
+mod offerings;
 mod outlasting;
 mod relations;
 mod subnets;
 mod whole_types;
 
+pub use answers::{Respelt, Shown, Silence, Spelling, Unechoed, Unstated};
 pub use bodies::{Allowed, Constraint, Defaults, Outcome, Writes};
-pub use changes::{Alias, Change, Mutable, Omission, Shift};
+pub use changes::{Action, Alias, Change, Mutable, Omission, Shift};
 pub use lists::{
     Addition, Collection, Form, InlineList, ListAction, ListWriter, Omitted, Removal, Rewrite,
     Target,
 };
+pub use offerings::{Offer, Role};
 pub use outlasting::{Cleared, HeldByChild, Survival, Survivor, Unshown};
 pub use relations::{
     Hold, Leftover, Limit, Link, Members, Offence, Party, Race, Reference, Sole, Via, Within,
@@ -48,6 +52,7 @@ pub fn for_each(job: &mut impl ForKind) {
         Mutable,
         Omission,
         Alias,
+        Action,
         Race,
         Sole,
         Limit,
@@ -57,11 +62,17 @@ pub fn for_each(job: &mut impl ForKind) {
         Addition,
         Provider,
         Defaults,
+        Shown,
+        Respelt,
+        Unechoed,
+        Unstated,
         Choices,
         Survivor,
         Unshown,
         Cleared,
         HeldByChild,
+        Offer,
+        Role,
         Trait,
         Noun,
         ErrorCode

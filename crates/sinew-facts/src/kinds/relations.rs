@@ -17,6 +17,8 @@ pub struct Link {
     pub target: List<TypeName>,
     #[serde(default)]
     pub hold: Hold,
+    /// The code for a missing target, where the row's own is for a hold.
+    pub absent: Option<String>,
     /// The target's read-only list that names its holders.
     pub back_reference: Option<String>,
     #[serde(default)]

@@ -73,6 +73,18 @@ pub enum Mark {
     ValidatedEarly(Vec<Path>),
     /// The values that Azure gives it at these paths are addresses that name it.
     Addresses(Vec<Path>),
+    /// Those of these names come into being with their parent. `*` is any name.
+    Born(Vec<String>),
+    /// It exists only once it is written, although its name is a fixed one such as `default`.
+    Unborn,
+    /// Its children can be written although nobody has written it.
+    Implied,
+    /// Its path ends in its kind, and its body has no envelope.
+    Nameless,
+    /// The row's code answers a write of it beneath a parent that is absent.
+    OrphanWrite,
+    /// The row's code answers its deletion beneath a parent that is absent.
+    OrphanDeletion,
 }
 
 /// What a sentence calls one resource of the type, where its last segment would not do.
@@ -160,6 +172,13 @@ impl Kind for Trait {
                 "Its validation fails if {} is read from another resource",
                 super::spoken(paths)
             ),
+            Mark::Born(names) if names == &["*"] => "All of them come with their parent".to_owned(),
+            Mark::Born(names) => format!("Its parent is born with '{}'", names.join("', '")),
+            Mark::Unborn => "It exists only once it is written".to_owned(),
+            Mark::Implied => "Its children can be written without it".to_owned(),
+            Mark::Nameless => "Its path has no name".to_owned(),
+            Mark::OrphanWrite => "It cannot be written if its parent is absent".to_owned(),
+            Mark::OrphanDeletion => "It cannot be deleted if its parent is absent".to_owned(),
             Mark::Unlisted => "The list of a group's resources leaves it out".to_owned(),
         }
     }

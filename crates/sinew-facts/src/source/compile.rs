@@ -13,9 +13,9 @@ use crate::written::read;
 use crate::{Fact, Grounds, Kind, List, Versions};
 
 /// Keys that any row may have, and that are not those of its kind.
-const COMMON: [&str; 15] = [
+const COMMON: [&str; 16] = [
     "id", "type", "since", "until", "evidence", "code", "status", "help", "unlisted", "retired",
-    "lenient", "replaces", "given", "refused", "accepted",
+    "lenient", "served", "replaces", "given", "refused", "accepted",
 ];
 
 /// A row of this kind only has its `replaces`.
@@ -33,6 +33,8 @@ struct Common {
     retired: bool,
     #[serde(default)]
     lenient: bool,
+    #[serde(default)]
+    served: bool,
 }
 
 /// Gives the pack's bytes, or a message for each row that is at fault.
@@ -135,7 +137,7 @@ fn facts_of<K: Kind>(row: &Row) -> Result<Vec<Fact<K>>, String> {
     let mut facts = Vec::new();
     for resource_type in row.types()? {
         for keys in &variants {
-            let Common { id, since, until, evidence, code, help, retired, lenient } =
+            let Common { id, since, until, evidence, code, help, retired, lenient, served } =
                 read(json!(common))?;
             if evidence.is_none() && K::NAME != Noun::NAME {
                 return Err("it has no evidence".into());
@@ -150,6 +152,7 @@ fn facts_of<K: Kind>(row: &Row) -> Result<Vec<Fact<K>>, String> {
                 code: code.map(lasting),
                 help: help.map(lasting),
                 only_warns: retired || lenient,
+                is_served: served,
                 row: read(json!(keys))?,
             });
         }

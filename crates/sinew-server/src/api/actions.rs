@@ -35,14 +35,18 @@ const KEY_NAMES: &[(&str, &[&str])] = &[
 ];
 
 impl Api {
-    pub(super) fn act(&self, call: &Call, id: &ResourceId, name: &str) -> Answer {
+    pub(super) fn act(&mut self, call: &Call, id: &ResourceId, name: &str) -> Answer {
         self.require(id)?;
-        if !name.to_lowercase().starts_with("list") {
-            let message =
-                format!("sinew serve does not emulate the action '{name}', only `list` actions.");
-            return Err(Refusal::new(codes::BAD_REQUEST, message));
-        }
         let request = Request { id, api_version: &call.api_version()?, writer: None };
+        if !name.to_lowercase().starts_with("list") {
+            let unknown = || {
+                let message =
+                    format!("sinew serve does not emulate the action '{name}' of this type.");
+                Refusal::new(codes::BAD_REQUEST, message)
+            };
+            accepted(self.change(|api| api.cloud.perform(request, name)).ok_or_else(unknown)?)?;
+            return Ok(Reply::ok(self.show(id).unwrap_or_default()));
+        }
         Ok(Reply::ok(match accepted(self.cloud.action(request, name))? {
             Value::Object(known) => shown::object(&known),
             _ if name.eq_ignore_ascii_case("listKeys") => keys(id),

@@ -1,9 +1,9 @@
 //! The `$filter` of a list: `field eq 'value'`, joined by `and`.
 
 use sinew_arm::{Object, ResourceId, Value};
+use sinew_catalog::regions;
 use sinew_cloud::body;
 
-use super::resources::plain_location;
 use crate::call::Call;
 use crate::reply::{Refusal, codes};
 
@@ -16,6 +16,8 @@ pub(super) struct Filter {
     state: Option<String>,
     tag_name: Option<String>,
     tag_value: Option<String>,
+    role_name: Option<String>,
+    role_type: Option<String>,
 }
 
 impl Filter {
@@ -25,8 +27,8 @@ impl Filter {
         Self::parse(&text).ok_or_else(|| {
             let message = format!(
                 "sinew serve cannot apply the filter \"{text}\". It compares name, resourceType, \
-                 resourceGroup, location, provisioningState, tagName and tagValue with `eq`, and \
-                 joins comparisons with `and`."
+                 resourceGroup, location, provisioningState, tagName, tagValue, roleName and type \
+                 with `eq`, and joins comparisons with `and`."
             );
             Refusal::new(codes::BAD_REQUEST, message)
         })
@@ -62,6 +64,8 @@ impl Filter {
             "provisioningstate" => &mut self.state,
             "tagname" => &mut self.tag_name,
             "tagvalue" => &mut self.tag_value,
+            "rolename" => &mut self.role_name,
+            "type" => &mut self.role_type,
             _ => return None,
         })
     }
@@ -74,7 +78,7 @@ impl Filter {
     }
 
     pub(super) fn admits(&self, id: &ResourceId, view: &Object) -> bool {
-        let location = body::string(view, "location").map(plain_location);
+        let location = body::string(view, "location").map(regions::plain);
         let mut tags =
             view.get("tags").and_then(Value::as_object).into_iter().flat_map(Object::iter);
         let has_tag = (self.tag_name.is_none() && self.tag_value.is_none())
@@ -83,7 +87,9 @@ impl Filter {
             });
         self.admits_id(id)
             && has_tag
-            && agrees(&self.location.as_deref().map(plain_location), location.as_deref())
+            && agrees(&self.role_name, body::string(view, "properties.roleName"))
+            && agrees(&self.role_type, body::string(view, "properties.type"))
+            && agrees(&self.location.as_deref().map(regions::plain), location.as_deref())
             && agrees(&self.state, body::string(view, "properties.provisioningState"))
     }
 }

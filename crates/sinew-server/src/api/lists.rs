@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
 use sinew_arm::{Object, ResourceId, Value, object};
-use sinew_catalog::types::{DEPLOYMENT, RESOURCE_GROUP};
+use sinew_catalog::types::{DEPLOYMENT, RESOURCE_GROUP, ROLE_DEFINITION};
 use sinew_cloud::body;
 
 use super::Api;
@@ -58,8 +58,11 @@ impl Api {
         let is_history = start.is_type(DEPLOYMENT) || start.is_type(OPERATION_TYPE);
         if container.is_type(DEPLOYMENT) {
             self.history(container)?;
-        } else if container.group().is_some() {
+        } else if container.group().is_some() && !self.has_room_beneath(container) {
             self.require(container)?;
+        }
+        if start.is_type(ROLE_DEFINITION) {
+            return self.list_roles(call, container);
         }
         let filter = match start.is_type(RESOURCE_GROUP) || start.is_type(DEPLOYMENT) {
             true => Filter::of(call)?,

@@ -4,12 +4,15 @@ mod actions;
 mod deployments;
 mod filter;
 mod lists;
+mod nameless;
 mod operations;
 mod providers;
 mod resources;
+mod roles;
 mod route;
 mod shown;
 mod subscriptions;
+mod tags;
 
 use std::collections::VecDeque;
 
@@ -77,6 +80,13 @@ impl Api {
             (&Method::GET, Route::Resource(id)) => self.get(call, id),
             (&Method::PUT | &Method::PATCH, Route::Resource(id)) => self.write(call, id),
             (&Method::DELETE, Route::Resource(id)) => self.delete(call, id),
+            (&Method::GET | &Method::PUT, Route::Nameless(id)) => self.nameless(call, id),
+            (&Method::GET | &Method::PUT | &Method::PATCH | &Method::DELETE, Route::Tags(id)) => {
+                self.scope_tags(call, id)
+            }
+            (&Method::GET, Route::TagNames(subscription)) => Ok(self.tag_names(subscription)),
+            (&Method::PUT, Route::TagName(id)) => self.declare_tag(id),
+            (&Method::DELETE, Route::TagName(id)) => self.withdraw_tag(id),
             (&Method::POST, Route::Action(id, name)) => self.act(call, id, name),
             (&Method::GET, Route::Deployment(id) | Route::DeploymentOperation(id)) => {
                 self.history(id).map(Reply::ok)

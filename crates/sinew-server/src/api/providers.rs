@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sinew_arm::{Object, ResourceId, Value, object};
-use sinew_catalog::namespaces;
+use sinew_catalog::kinds::Offer;
+use sinew_catalog::{namespaces, regions};
 
 use super::Api;
 use crate::call::Call;
 use crate::reply::{Answer, Refusal, Reply, codes, objects};
 
-/// The types that have been written, by their names in lower case. Clients look a type up in its
-/// provider to choose an API version, and the server accepts any.
+/// The types that have been written, by their names in lower case. The server accepts any type at
+/// any API version, and clients must then find it in its provider.
 #[derive(Default)]
 pub(super) struct TypesSeen(BTreeMap<String, TypeSeen>);
 
@@ -82,30 +83,46 @@ impl Api {
         let seen = self.types.0.values().map(|seen| seen.namespace.clone());
         changed
             .chain(seen)
+            .chain(sinew_catalog::having::<Offer>().map(|it| it.name.to_string()))
             .chain(namespaces::all())
             .map(|name| (name.to_lowercase(), name))
             .collect()
     }
 
     fn provider(&self, scope: &ResourceId, namespace: &str) -> Object {
-        let types =
-            self.types.0.values().filter(|seen| seen.namespace.eq_ignore_ascii_case(namespace));
-        let types = types.map(|seen| {
-            let newest_first =
-                seen.versions.iter().rev().map(|version| Value::from(version.as_str()));
-            object! {
-                "resourceType" => seen.name.as_str(),
-                "apiVersions" => newest_first.collect::<Value>(),
-                "locations" => Vec::new(),
-            }
-        });
-        let provider = object! { "namespace" => namespace, "resourceTypes" => objects(types) };
+        let provider =
+            object! { "namespace" => namespace, "resourceTypes" => self.types_of(namespace) };
         if scope.subscription_id().is_none() {
             return provider;
         }
         provider
             .with("id", format!("{scope}/providers/{namespace}"))
             .with("registrationState", self.registration_state(scope, namespace))
+    }
+
+    /// Those that Azure is known to offer, and any others that have been written.
+    fn types_of(&self, namespace: &str) -> Value {
+        let mut all = BTreeMap::new();
+        let entry = |name: &str, versions: Value, locations: Value| {
+            object! { "resourceType" => name, "apiVersions" => versions, "locations" => locations }
+        };
+        for offer in sinew_catalog::of(namespace).rows::<Offer>() {
+            let versions: Value =
+                offer.api_versions.split_terminator(',').map(Value::from).collect();
+            let spelt_out = |region| Value::from(regions::spelt_out(region).unwrap_or(region));
+            let locations: Value = offer.regions.split_terminator(',').map(spelt_out).collect();
+            let of_type = |name: &String| {
+                (name.to_lowercase(), entry(name, versions.clone(), locations.clone()))
+            };
+            all.extend(offer.names.iter().map(of_type));
+        }
+        for seen in self.types.0.values().filter(|it| it.namespace.eq_ignore_ascii_case(namespace))
+        {
+            let newest_first = seen.versions.iter().rev().map(|it| Value::from(it.as_str()));
+            let unlisted = || entry(&seen.name, newest_first.collect(), Vec::new().into());
+            all.entry(seen.name.to_lowercase()).or_insert_with(unlisted);
+        }
+        objects(all.into_values())
     }
 
     fn registration_state(&self, subscription: &ResourceId, namespace: &str) -> &'static str {

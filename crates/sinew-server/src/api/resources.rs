@@ -2,13 +2,12 @@
 
 use hyper::Method;
 use sinew_arm::{Object, ResourceId, Value};
-use sinew_catalog::collections;
 use sinew_catalog::errors::{GROUP_NOT_FOUND, PARENT_NOT_FOUND, RESOURCE_NOT_FOUND};
 use sinew_catalog::types::{self, RESOURCE_GROUP};
+use sinew_catalog::{collections, regions};
 use sinew_cloud::{Presence, Request, body};
 
-use super::shown;
-use super::{Api, accepted};
+use super::{Api, accepted, roles, shown};
 use crate::Polling;
 use crate::call::Call;
 use crate::reply::{Answer, Refusal, Reply, codes};
@@ -20,6 +19,9 @@ const CREATED_WITH_200: &str = "App AppConfiguration Batch CognitiveServices DBf
 
 impl Api {
     pub(super) fn get(&self, call: &Call, id: &ResourceId) -> Answer {
+        if let Some(role) = roles::built_in(id).filter(|_| !self.is_stored(id)) {
+            return Ok(Reply::ok(role));
+        }
         self.require(id)?;
         if let Some(view) = self.show(id) {
             return Ok(self.with_etag(Reply::ok(view), id));
@@ -36,9 +38,12 @@ impl Api {
         // Clients send no body for a type that has no properties, such as a Front Door's rule set.
         let sent =
             if call.body.is_empty() { Object::new() } else { with_plain_location(call.json()?) };
-        if is_patch {
+        if is_patch && !self.cloud.may_be_azures_own(id) {
             self.require(id)?;
-        } else if id.is_type(RESOURCE_GROUP) && body::string(&sent, "location").is_none() {
+        } else if !is_patch
+            && id.is_type(RESOURCE_GROUP)
+            && body::string(&sent, "location").is_none()
+        {
             return Err(Refusal::new(codes::NO_LOCATION, "A resource group needs a location."));
         }
         self.check_preconditions(call, id)?;
@@ -48,7 +53,7 @@ impl Api {
             true => api.cloud.patch(request, &sent),
             false => api.cloud.put(request, &sent),
         }))?;
-        let is_new = !was_stored && self.is_stored(id) && !is_born_with_parent(id);
+        let is_new = !is_patch && !was_stored && self.is_stored(id) && !is_born_with_parent(id);
         let view =
             shown::resource(&self.cloud, id).or_else(|| value.as_object().map(shown::object));
         let done = self.with_etag(Reply::ok(view.unwrap_or_default()), id);
@@ -71,6 +76,7 @@ impl Api {
             self.require(&group)?;
         }
         if !self.is_stored(id) {
+            accepted(self.cloud.delete(id))?;
             return Ok(Reply::empty(204));
         }
         self.check_preconditions(call, id)?;
@@ -107,10 +113,16 @@ impl Api {
         }
         let missing = |error, id| Err(Refusal::new(error, format!("'{id}' was not found.")));
         match id.parent() {
-            Some(parent) if self.require(&parent).is_err() => missing(PARENT_NOT_FOUND, parent),
+            Some(parent) if !self.has_room_beneath(&parent) => missing(PARENT_NOT_FOUND, parent),
             Some(_) if is_born_with_parent(id) => Ok(()),
             _ => missing(RESOURCE_NOT_FOUND, id.clone()),
         }
+    }
+
+    pub(super) fn has_room_beneath(&self, id: &ResourceId) -> bool {
+        self.is_stored(id)
+            || types::needs_no_write(id.resource_type(), id.name())
+                && id.parent().is_some_and(|parent| self.has_room_beneath(&parent))
     }
 
     fn check_preconditions(&self, call: &Call, id: &ResourceId) -> Result<(), Refusal> {
@@ -159,12 +171,8 @@ fn is_long_running(id: &ResourceId) -> bool {
 
 /// `West Europe` comes back as `westeurope`.
 fn with_plain_location(sent: Object) -> Object {
-    match sent.get("location").and_then(Value::as_str).map(plain_location) {
+    match sent.get("location").and_then(Value::as_str).map(regions::plain) {
         Some(location) => sent.with("location", location),
         None => sent,
     }
-}
-
-pub(super) fn plain_location(name: &str) -> String {
-    name.to_lowercase().replace(' ', "")
 }

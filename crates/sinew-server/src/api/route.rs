@@ -2,11 +2,13 @@
 
 use hyper::Method;
 use sinew_arm::ResourceId;
-use sinew_catalog::types::DEPLOYMENT;
+use sinew_catalog::kinds::Mark;
+use sinew_catalog::types::{self, DEPLOYMENT};
 
 use super::deployments::OPERATION_TYPE;
 use super::lists::Collection;
 use super::operations::Poll;
+use super::tags::{TAG_NAME, TAG_VALUE};
 use crate::Polling;
 use crate::call::{Call, segments};
 use crate::reply::{Refusal, codes};
@@ -28,6 +30,11 @@ pub(super) enum Route {
     Resources(ResourceId),
     Collection(Collection),
     Resource(ResourceId),
+    Nameless(ResourceId),
+    Tags(ResourceId),
+    TagNames(ResourceId),
+    /// The name of a tag, or one of its values.
+    TagName(ResourceId),
     Action(ResourceId, String),
     Deployment(ResourceId),
     DeploymentOperation(ResourceId),
@@ -80,6 +87,16 @@ impl Route {
             | ["subscriptions", _, "resourcegroups", _, "resources"] => {
                 Self::Resources(id(count - 1)?)
             }
+            ["subscriptions", _, "tagnames"] => Self::TagNames(id(2)?),
+            ["subscriptions", _, "tagnames", _] => {
+                Self::TagName(id(2)?.resource(TAG_NAME, &segments[3]).ok()?)
+            }
+            ["subscriptions", _, "tagnames", _, "tagvalues", _] => Self::TagName(
+                id(2)?.resource(TAG_VALUE, &[&*segments[3], &segments[5]].join("/")).ok()?,
+            ),
+            [.., "providers", "microsoft.resources", "tags", "default"] if is_id => {
+                Self::Tags(outside_history(id(count)?)?)
+            }
             [.., "operationstatuses", _] if is_id => poll(Polling::AsyncOperation)?,
             [.., "operationresults", _] if is_id => poll(Polling::Location)?,
             _ if is_id => match id(count)? {
@@ -91,6 +108,7 @@ impl Route {
                 (id, action) if id.is_type(DEPLOYMENT) => Self::DeploymentAction(id, action),
                 (id, action) => Self::Action(outside_history(id)?, action),
             },
+            _ if let Some(id) = nameless(&path(count)) => Self::Nameless(id),
             _ => Self::Collection(Collection::at(&path(count))?),
         })
     }
@@ -109,9 +127,13 @@ impl Route {
             Self::Register(id, namespace) => (format!("{namespace}/register/action"), id),
             Self::Unregister(id, namespace) => (format!("{namespace}/unregister/action"), id),
             Self::Collection(it) => (format!("{}/read", it.resource_type()), &it.container),
-            Self::Resource(id) | Self::Deployment(id) | Self::DeploymentOperation(id) => {
-                (format!("{}/{verb}", id.resource_type()), id)
-            }
+            Self::TagNames(id) => (of_subscription("tagNames"), id),
+            Self::TagName(id) => (format!("Microsoft.Resources/subscriptions/tagNames/{verb}"), id),
+            Self::Resource(id)
+            | Self::Nameless(id)
+            | Self::Tags(id)
+            | Self::Deployment(id)
+            | Self::DeploymentOperation(id) => (format!("{}/{verb}", id.resource_type()), id),
             Self::Action(id, name) | Self::DeploymentAction(id, name) => {
                 (format!("{}/{name}/action", id.resource_type()), id)
             }
@@ -125,6 +147,11 @@ impl Route {
         };
         Some((action, scope.clone()))
     }
+}
+
+fn nameless(path: &str) -> Option<ResourceId> {
+    let id = ResourceId::parse(&format!("{path}/default")).ok()?;
+    types::marked(id.resource_type(), &Mark::Nameless).map(|_| id)
 }
 
 /// The history is stored beneath its deployments, where no client may write.

@@ -1,21 +1,11 @@
 //! The tenant, its subscriptions and their regions.
 
 use sinew_arm::{Object, ResourceId, object};
+use sinew_catalog::regions;
 
-use super::Api;
 use super::lists::past;
-use super::resources::plain_location;
+use super::{Api, shown};
 use crate::reply::Reply;
-
-/// For clients that turn a display name into a name. A write may name any other region too.
-const REGIONS: &str = "Australia Central, Australia East, Australia Southeast, Brazil South, \
-    Canada Central, Canada East, Central India, Central US, East Asia, East US, East US 2, \
-    France Central, Germany West Central, Israel Central, Italy North, Japan East, Japan West, \
-    Korea Central, Korea South, Mexico Central, New Zealand North, North Central US, \
-    North Europe, Norway East, Poland Central, Qatar Central, South Africa North, \
-    South Central US, South India, Southeast Asia, Spain Central, Sweden Central, \
-    Switzerland North, UAE North, UK South, UK West, West Central US, West Europe, West India, \
-    West US, West US 2, West US 3";
 
 impl Api {
     pub(super) fn tenants(&self) -> Reply {
@@ -45,13 +35,15 @@ impl Api {
             "tenantId" => self.tenant.as_str(),
             "displayName" => if is_default { "sinew" } else { id.name() },
             "state" => "Enabled",
+            "tags" => shown::object(&self.cloud.tags(id)),
         }
     }
 }
 
+/// For clients that turn a display name into a name. A write may name any other region too.
 pub(super) fn locations(subscription: &ResourceId) -> Reply {
-    Reply::list(REGIONS.split(", ").map(|region| {
-        let name = plain_location(region);
+    Reply::list(regions::all().map(|region| {
+        let name = regions::plain(region);
         object! { "id" => format!("{subscription}/locations/{name}"), "name" => name, "displayName" => region }
     }))
 }

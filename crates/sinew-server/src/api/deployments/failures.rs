@@ -1,7 +1,8 @@
 //! What went wrong in a trace, in Azure's envelopes.
 
 use sinew_arm::{Object, ResourceId, object};
-use sinew_catalog::errors::INVALID_DEPLOYMENT;
+use sinew_catalog::errors::{GROUP_NOT_FOUND, INVALID_DEPLOYMENT};
+use sinew_cloud::Problem;
 use sinew_engine::{Fault, Operation, OperationKind, Outcome, Site, Trace};
 
 use crate::reply::{Refusal, codes};
@@ -19,6 +20,9 @@ pub(super) fn before_starting(trace: &Trace) -> Option<Refusal> {
         return Some(Refusal::new(fault.error, message));
     }
     trace.operations.iter().find_map(|operation| {
+        if let Some(problem) = group_that_nothing_makes(trace, operation) {
+            return Some(problem.into());
+        }
         let reason = why_not_emulated(trace, operation)?;
         let message =
             format!("sinew serve cannot deploy the resource{}: {reason}.", place(&operation.site));
@@ -34,11 +38,22 @@ fn is_found_by_validation(trace: &Trace, fault: &Fault) -> bool {
         .all(|at| operations[at].reads.is_empty() && operations[at].kind != OperationKind::Outputs)
 }
 
+/// Validation looks for the group of each nested deployment.
+fn group_that_nothing_makes<'a>(trace: &Trace, nested: &'a Operation) -> Option<&'a Problem> {
+    let problem = nested.effects.refusal().filter(|it| it.error == Some(GROUP_NOT_FOUND))?;
+    let group = nested.id.group().filter(|_| nested.kind == OperationKind::Deployment)?;
+    let is_settled = nested.parent.is_none() && nested.reads.is_empty();
+    let may_make = |it: &Operation| {
+        it.id == group
+            || (it.outcome == Outcome::Blocked
+                && it.id.group().is_none()
+                && it.kind == OperationKind::Deployment)
+    };
+    (is_settled && !trace.operations.iter().any(may_make)).then_some(problem)
+}
+
 fn why_not_emulated<'a>(trace: &'a Trace, operation: &Operation) -> Option<&'a str> {
     match operation.outcome {
-        Outcome::Unchecked if operation.kind == OperationKind::Deployment => {
-            Some("it never fetches a templateLink, so nest the template instead")
-        }
         Outcome::Unchecked => {
             let note =
                 trace.unchecked.iter().find(|note| note.site.pointer == operation.site.pointer);

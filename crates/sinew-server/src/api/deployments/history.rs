@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use indexmap::IndexMap;
 use jiff::Timestamp;
 use sinew_arm::{Object, ResourceId, Value, object};
+use sinew_catalog::regions;
 use sinew_cloud::{ChangeKind, Cloud, body};
 use sinew_engine::{Mode, Operation, OperationKind, Outcome, Trace};
 
@@ -143,6 +145,11 @@ impl<'a> Entry<'a> {
             "dependencies" => self.dependencies(),
         };
         if self.nesting.is_none() {
+            if let Some(link) = submission.link.as_ref().and_then(Value::as_object) {
+                let version =
+                    submission.template.get("contentVersion").cloned().unwrap_or_default();
+                properties.insert("templateLink", link.clone().with("contentVersion", version));
+            }
             let diagnostics = failures::diagnostics(self.trace);
             if !diagnostics.is_empty() {
                 properties.insert("diagnostics", objects(diagnostics));
@@ -214,15 +221,26 @@ impl<'a> Entry<'a> {
         objects(ids.into_iter().map(|id| object! { "id" => id.to_value() }))
     }
 
+    /// In the order of their declarations.
     fn providers(&self) -> Value {
-        let mut providers = BTreeMap::<_, BTreeSet<_>>::new();
-        for (namespace, name) in
-            self.writes().filter_map(|it| it.id.resource_type().split_once('/'))
-        {
-            providers.entry(namespace).or_default().insert(name);
+        let mut writes = Vec::from_iter(self.writes());
+        writes.sort_by_cached_key(|it| {
+            Vec::from_iter(it.site.pointer.steps().map(|it| it.parse::<usize>().ok()))
+        });
+        let mut providers = IndexMap::<_, IndexMap<_, Vec<Value>>>::new();
+        for operation in writes {
+            let Some((namespace, name)) = operation.id.resource_type().split_once('/') else {
+                continue;
+            };
+            let locations = providers.entry(namespace).or_default().entry(name).or_default();
+            let location = body::string(&operation.body, "location").map(regions::plain);
+            let location = location.map_or(Value::Null, Value::from);
+            locations.extend((!locations.contains(&location)).then_some(location));
         }
-        objects(providers.into_iter().map(|(namespace, names)| {
-            let types = names.into_iter().map(|name| object! { "resourceType" => name });
+        objects(providers.into_iter().map(|(namespace, types)| {
+            let types = types.into_iter().map(
+                |(name, locations)| object! { "resourceType" => name, "locations" => locations },
+            );
             object! { "namespace" => namespace, "resourceTypes" => objects(types) }
         }))
     }

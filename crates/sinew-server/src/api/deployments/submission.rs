@@ -1,18 +1,19 @@
 //! From a request's body to what the engine deploys.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use sinew_arm::json::JsonMap;
 use sinew_arm::{Object, ResourceId, Value, parameters};
 use sinew_catalog::errors::INVALID_TEMPLATE;
+use sinew_catalog::regions;
 use sinew_catalog::types::{MAX_DEPLOYMENT_NAME_CHARS, may_name_deployment};
 use sinew_cloud::body;
-use sinew_engine::{Argument, Deployment, Mode, Run, Template};
+use sinew_engine::{Argument, Deployment, Mode, Run, Template, stored_template};
 use sinew_source::SourceFile;
 
 use crate::api::Api;
-use crate::api::resources::plain_location;
 use crate::call::Call;
 use crate::credentials::{random, random_guid};
 use crate::reply::Refusal;
@@ -29,6 +30,8 @@ pub(super) struct Submission {
     pub envelope: Object,
     /// As it was sent.
     pub template: Object,
+    /// The template spec that it came from.
+    pub link: Option<Value>,
     pub deployment: Deployment,
     pub run: Run,
     /// Whether a what-if is to give ids alone.
@@ -40,9 +43,9 @@ impl Submission {
         let sent = call.json()?;
         check_name(id.name())?;
         let scope = id.container().unwrap_or_else(ResourceId::tenant);
-        let template = inline_template(&sent)?;
+        let template = template(&sent, api)?;
         let location =
-            body::string(&sent, "location").map(plain_location).filter(|it| !it.is_empty());
+            body::string(&sent, "location").map(regions::plain).filter(|it| !it.is_empty());
         let mut envelope = Object::new();
         if scope.resource_group_name().is_none() {
             let missing =
@@ -54,11 +57,7 @@ impl Submission {
         }
         let mut deployment = Deployment {
             name: id.name().into(),
-            // Nothing here asks for lines: an error names its place by a JSON pointer.
-            template: Template {
-                json: template.clone(),
-                map: Arc::new(JsonMap::new(SourceFile::new("", ""))),
-            },
+            template: template.clone(),
             arguments: arguments(&sent)?,
             tenant: api.tenant.as_str().into(),
             management_group: scope.name().into(),
@@ -83,7 +82,8 @@ impl Submission {
             correlation_id: random_guid(),
             started,
             envelope,
-            template,
+            link: body::value(&sent, "properties.templateLink").cloned(),
+            template: template.json,
             deployment,
             // A count would start again after a restart, and pass old writes off as this run's.
             run: Run { index: usize::from_le_bytes(random()), now: started.as_second(), entropy },
@@ -101,21 +101,29 @@ fn check_name(name: &str) -> Result<(), Refusal> {
     }
 }
 
-fn inline_template(sent: &Object) -> Result<Object, Refusal> {
-    for (link, inline) in [("templateLink", "template"), ("parametersLink", "parameters")] {
+fn template(sent: &Object, api: &Api) -> Result<Template, Refusal> {
+    for (link, inline) in [("templateLink.uri", "template"), ("parametersLink", "parameters")] {
         if body::value(sent, &format!("properties.{link}")).is_some() {
             return Err(invalid(format!(
                 "sinew serve never fetches what a request names, so it takes no {link}. Send properties.{inline} instead."
             )));
         }
     }
-    let template = body::value(sent, "properties.template").and_then(Value::as_object);
-    template.cloned().ok_or_else(|| {
+    if let Some(link) = body::value(sent, "properties.templateLink") {
+        return stored_template(&api.cloud, link, Path::new("")).map_err(|reason| {
+            invalid(format!("sinew serve cannot follow the templateLink: {reason}."))
+        });
+    }
+    let json = body::value(sent, "properties.template").and_then(Value::as_object).cloned();
+    let missing = || {
         Refusal::new(
             sinew_catalog::errors::INVALID_CONTENT,
             "properties.template must be an object.",
         )
-    })
+    };
+    // Nothing here asks for lines: an error names its place by a JSON pointer.
+    let map = Arc::new(JsonMap::new(SourceFile::new("", "")));
+    Ok(Template { json: json.ok_or_else(missing)?, map })
 }
 
 fn arguments(sent: &Object) -> Result<Vec<Argument>, Refusal> {
