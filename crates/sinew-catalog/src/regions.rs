@@ -18,9 +18,9 @@ pub fn all() -> impl Iterator<Item = &'static str> {
     REGIONS.split(", ")
 }
 
-/// `westeurope`, for any spelling of it.
+/// `westeurope`, for any spelling of it. Some have a word in brackets, such as `(stage)`.
 pub fn plain(name: &str) -> String {
-    name.to_lowercase().replace(' ', "")
+    name.to_lowercase().replace([' ', '(', ')'], "")
 }
 
 /// `West Europe`, for any spelling of it.

@@ -91,6 +91,13 @@ impl Cloud {
         }
     }
 
+    /// The same state for a rehearsal, which knows that nothing else exists.
+    pub fn for_rehearsal(&self) -> Self {
+        let mut cloud = Self { purpose: Purpose::Rehearsal, ..self.clone() };
+        cloud.survey.is_complete = true;
+        cloud
+    }
+
     pub fn purpose(&self) -> Purpose {
         self.purpose
     }

@@ -41,7 +41,7 @@ impl Cloud {
         if types::needs_no_write(id.resource_type(), id.name()) {
             return (Presence::Assumed, None);
         }
-        if self.purpose == Purpose::Emulation {
+        if self.knows_everything() {
             return (Presence::Absent, None);
         }
         let Some(collection) = collections::of_child(id.resource_type())
@@ -64,7 +64,11 @@ impl Cloud {
     }
 
     fn is_surveyed(&self, id: &ResourceId) -> bool {
-        self.purpose == Purpose::Emulation || self.survey.covers(id)
+        self.knows_everything() || self.survey.covers(id)
+    }
+
+    fn knows_everything(&self) -> bool {
+        self.purpose == Purpose::Emulation || self.survey.is_complete
     }
 
     pub fn need(&self, id: ResourceId, kind: NeedKind, at: Pointer) -> Need {

@@ -7,6 +7,8 @@ use sinew_catalog::{collections, types};
 
 #[derive(Clone, Default)]
 pub(crate) struct Survey {
+    /// Whether nothing at all exists but what is stored.
+    pub is_complete: bool,
     /// Groups and single ids at which a resource that is not stored does not exist.
     pub scopes: FxHashSet<ResourceId>,
     /// Seeded resources as Azure showed them.

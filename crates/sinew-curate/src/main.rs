@@ -6,6 +6,7 @@ mod contradictions;
 mod examples;
 mod import;
 mod recordings;
+mod replay;
 mod schemas;
 
 use std::path::{Path, PathBuf};
@@ -49,6 +50,22 @@ enum Command {
         #[arg(long)]
         tables: PathBuf,
     },
+    /// Plans each recorded write against what Azure then showed, as it is and with a value altered
+    Plan {
+        /// A folder of recorded traffic
+        recordings: PathBuf,
+        /// The pack that `sinew types import` writes
+        #[arg(long)]
+        schemas: Option<PathBuf>,
+        /// Print each write that plans wrongly
+        #[arg(long)]
+        list: bool,
+    },
+    /// Rehearses each recorded write that the server refuses
+    Agree {
+        /// A folder of recorded traffic
+        recordings: PathBuf,
+    },
 }
 
 fn main() -> Result<ExitCode> {
@@ -72,6 +89,11 @@ fn main() -> Result<ExitCode> {
             import::run(&facts, &schemas::Known::open(&schemas)?, &recordings, &tables)?;
             Vec::new()
         }
+        Command::Plan { recordings, schemas, list } => {
+            let known = schemas.map(|pack| schemas::Known::open(&pack)).transpose()?;
+            replay::plans::run(&recordings, known.as_ref().map(|it| &it.0), list)?
+        }
+        Command::Agree { recordings } => replay::agreement::run(&recordings)?,
     };
     faults.iter().for_each(|fault| println!("{fault}"));
     Ok(if faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -143,9 +143,9 @@ impl Line {
         pairs.find_map(|pair| pair.strip_prefix("api-version=")).unwrap_or_default()
     }
 
-    /// The status of the answer. What Azure refused is not sent, so that the server has what Azure had.
+    /// The status of the answer.
     pub(crate) fn send_to(&self, server: &mut InProcess) -> Option<u16> {
         let body = if self.request.is_null() { String::new() } else { self.request.to_string() };
-        self.refused.is_none().then(|| server.send(&self.method, &self.path, body.as_bytes()))?
+        server.send(&self.method, &self.path, body.as_bytes())
     }
 }

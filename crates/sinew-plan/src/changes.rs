@@ -10,7 +10,7 @@ use sinew_cloud::{ChangeKind, Cloud, body, is_tracked};
 use sinew_engine::{Deployment, OperationKind, Run, Site, Trace};
 use sinew_source::Pointer;
 
-use crate::diff::{self, PropertyChange};
+use crate::diff::{self, Difference, PropertyChange};
 use crate::live::{Live, Seen};
 use crate::losses::Loss;
 use crate::secrets::{Caution, Secrets};
@@ -35,6 +35,13 @@ pub enum Action {
     Unknown,
 }
 
+pub(crate) struct Changes {
+    pub changes: Vec<Change>,
+    /// How many resources stay as they are, as far as Azure shows them.
+    pub unchanged: usize,
+    pub caveats: Vec<String>,
+}
+
 /// The last word of a deployment on each resource.
 #[derive(Default)]
 pub(crate) struct Writes {
@@ -55,7 +62,7 @@ pub(crate) struct Sent {
     /// It goes by the whole request, of which this may be a part.
     pub caution: Caution,
     /// The id that it had in the rehearsal, and was looked for under, even if that was made up.
-    rehearsed_as: ResourceId,
+    pub rehearsed_as: ResourceId,
     site: Site,
 }
 
@@ -178,11 +185,13 @@ impl Writes {
         self.endangered.extend(self.perhaps_swept.iter().map(|id| (id.clone(), site.clone())));
     }
 
-    /// With the number of resources that stay as they are.
-    pub(crate) fn changes(&self, live: &Live<'_>, secrets: &Secrets) -> (Vec<Change>, usize) {
+    pub(crate) fn changes(&self, live: &Live<'_>, secrets: &Secrets) -> Changes {
+        let mut caveats = Vec::new();
         let written = self.sent.iter().filter_map(|(id, sent)| {
             let seen = live.see(&sent.rehearsed_as);
-            let properties = diff::of(id, seen, sent, live.facts(id, &sent.api_version), secrets);
+            let Difference { changes: properties, caveats: more } =
+                diff::of(id, sent, live, secrets);
+            caveats.extend(more);
             let action = match seen {
                 Seen::Absent => Action::Create,
                 Seen::Unknown => Action::Unknown,
@@ -205,7 +214,7 @@ impl Writes {
             Change { id: id.clone(), action, properties: Vec::new(), site: site.clone() }
         }));
         changes.sort_by(|a, b| a.id.cmp(&b.id));
-        (changes, unchanged)
+        Changes { changes, unchanged, caveats }
     }
 }
 

@@ -2,18 +2,24 @@
 //!
 //! What a request states is compared. What it leaves out is a change if it is a member of a list
 //! or a reference that it [drops](crate::dropped), or if the catalog knows that Azure clears or
-//! resets it; everything else that Azure shows is taken to be Azure's own.
+//! resets it; everything else that Azure shows is taken to be Azure's own. What Azure is known not
+//! to show cannot be compared, and is no change.
+
+use std::cell::LazyCell;
 
 use sinew_arm::{Object, ResourceId, Value, path};
-use sinew_catalog::kinds::{Cleared, Defaults, Omission};
+use sinew_catalog::collections::{self, Form};
+use sinew_catalog::kinds::{Cleared, Defaults, Omission, Silence, Unstated};
 use sinew_catalog::lists::Order;
-use sinew_cloud::body;
+use sinew_cloud::answer::Trust;
+use sinew_cloud::{body, describe};
 
 use crate::changes::Sent;
 use crate::dropped::{self, Dropped, Step};
 use crate::facts::Facts;
-use crate::live::Seen;
-use crate::members::{self, Pairing, Veil, id_spelt, is_empty};
+use crate::live::{Live, Seen};
+use crate::members::{self, Pairing, Veil, is_empty};
+use crate::sameness::{is_mask, is_same, is_tag};
 use crate::secrets::{Caution, Public, Secrets};
 use crate::varying::not_yet_known;
 
@@ -30,21 +36,26 @@ pub struct PropertyChange {
     pub is_certain: bool,
 }
 
+pub(crate) struct Difference {
+    pub changes: Vec<PropertyChange>,
+    /// What was not compared, a sentence each.
+    pub caveats: Vec<String>,
+}
+
 struct Comparison {
     changes: Vec<PropertyChange>,
+    /// The paths that the request states, and that Azure does not show.
+    uncompared: Vec<String>,
+    /// The tags that the request lacks, and that Azure or a policy is likely to add again.
+    foreign_tags: Vec<String>,
     /// Whether what Azure does not show is known not to be there.
     shows_all: bool,
     is_new: bool,
     caution: Caution,
 }
 
-pub(crate) fn of(
-    id: &ResourceId,
-    seen: Seen<'_>,
-    sent: &Sent,
-    facts: Facts<'_>,
-    secrets: &Secrets,
-) -> Vec<PropertyChange> {
+pub(crate) fn of(id: &ResourceId, sent: &Sent, live: &Live<'_>, secrets: &Secrets) -> Difference {
+    let (seen, facts) = (live.see(&sent.rehearsed_as), live.facts(id, &sent.api_version));
     let (is_modelled, nothing) = (is_modelled(id), Object::new());
     let (shown, shows_all) = match seen {
         Seen::Present(shown) => (shown, is_modelled),
@@ -52,9 +63,18 @@ pub(crate) fn of(
         Seen::Unknown => (&nothing, false),
     };
     let is_new = !matches!(seen, Seen::Present(_));
-    let mut comparison =
-        Comparison { changes: Vec::new(), shows_all, is_new, caution: sent.caution };
-    for (key, value) in sent.body.iter() {
+    let mut comparison = Comparison {
+        changes: Vec::new(),
+        uncompared: Vec::new(), foreign_tags: Vec::new(),
+        shows_all,
+        is_new,
+        caution: sent.caution,
+    };
+    let mut stated = sent.body.clone();
+    if let Some((child, path, held)) = live.held_by_child(id).filter(|_| !is_new) {
+        comparison.held_part(id, &mut stated, path, &facts, (&child, held));
+    }
+    for (key, value) in stated.iter() {
         // Templates often give a child a location, which Azure accepts and forgets.
         let is_forgotten = !is_new && *key == "location" && !shown.contains(key);
         if !is_forgotten && !IDENTITY.iter().any(|it| it.eq_ignore_ascii_case(key)) {
@@ -63,12 +83,15 @@ pub(crate) fn of(
     }
     if sent.is_whole {
         let body = Value::from(sent.body.clone()).reveal_all();
-        comparison.omitted(id, &facts, shown, body.as_object().unwrap_or(&sent.body));
+        let body = body.as_object().unwrap_or(&sent.body);
+        comparison.omitted(id, &facts, shown, body);
+        comparison.unstated(id, live, shown, body);
         let all = dropped::by(id, &sent.api_version, &sent.body, shown, facts);
         for dropped in all.iter().filter(|it| it.owner == *id) {
             comparison.dropped(dropped, is_modelled);
         }
     }
+    let caveats = comparison.caveats(id);
     let public = Public::of(&sent.body);
     let hide = |value: Option<Value>| value.map(|value| secrets.hide(&value));
     let earlier = |change: &PropertyChange| {
@@ -87,7 +110,7 @@ pub(crate) fn of(
         after: hide(change.after),
         ..change
     });
-    hidden.collect()
+    Difference { changes: hidden.collect(), caveats }
 }
 
 /// Whether the type's properties are known well enough to say all that a write changes.
@@ -96,15 +119,61 @@ pub(crate) fn is_modelled(id: &ResourceId) -> bool {
 }
 
 impl Comparison {
+    fn caveats(&self, id: &ResourceId) -> Vec<String> {
+        let listed = |all: &[String]| {
+            let names = Vec::from_iter(all.iter().map(|it| format!("`{}`", path::spoken(it))));
+            Some(names.join(", ")).filter(|it| !it.is_empty())
+        };
+        let name = describe(id);
+        let unshown = listed(&self.uncompared).map(|paths| {
+            format!("a read does not show {paths} of {name}, so the template's value is written without being compared")
+        });
+        let tags = listed(&self.foreign_tags).map(|tags| {
+            format!("{name} has tags that the template lacks, and that Azure or a policy often adds again: {tags}")
+        });
+        unshown.into_iter().chain(tags).collect()
+    }
+
+    /// Takes out of the request what only a child shows as it is, and compares that.
+    fn held_part(
+        &mut self,
+        id: &ResourceId,
+        sent: &mut Object,
+        at: &str,
+        facts: &Facts<'_>,
+        (child, held): (&ResourceId, &Object),
+    ) {
+        let Some(part) = body::value(sent, at).and_then(Value::as_object).cloned() else { return };
+        let facts = path::keys(at).fold(facts.clone(), |facts, key| facts.key(key)).held_by(child);
+        for (key, value) in part.iter() {
+            let path = format!("{at}.{key}");
+            if collections::of_parent(id.resource_type())
+                .all(|list| !list.path.eq_ignore_ascii_case(&path))
+            {
+                body::remove(sent, &path);
+                self.compare(&path, &facts.key(key), held.get(key), value);
+            }
+        }
+    }
+
     fn compare(&mut self, path: &str, facts: &Facts<'_>, before: Option<&Value>, after: &Value) {
         let before = before.filter(|before| !before.is_null());
         let is_unset =
             |value: &Value| is_empty(value) || !self.is_new && *value == Value::Bool(false);
+        let is_unshown = !self.is_new && before.is_none_or(is_empty);
         if after.is_null()
             || is_unset(after) && before.is_none_or(is_unset)
             || !self.is_new && facts.is_read_only()
+            || !self.is_new && facts.is_overruled(after)
+            || is_unshown && facts.is_as_good_as_none(after)
         {
             return;
+        }
+        let is_hidden_list =
+            before.is_none() && facts.collection().is_some_and(|it| it.form == Form::Entries);
+        let is_masked = before.is_some_and(|it| is_mask(it) && it.reveal() != after.reveal());
+        if !is_tag(path) && (is_masked || is_unshown && (is_hidden_list || facts.is_unechoed(after))) {
+            return self.uncompared.extend((!is_hidden_list).then(|| path.to_owned()));
         }
         let is_objects =
             |items: &[Value]| items.iter().all(|item| item.reveal().as_object().is_some());
@@ -130,6 +199,8 @@ impl Comparison {
             (Some(Value::Array(members)), Value::Array(items))
                 if is_same_list(path, facts, members, items) => {}
             (Some(before), _) if is_same(path, before, after) => {}
+            (Some(before), _)
+                if facts.respelt(after).is_some_and(|it| is_same(path, before, &it)) => {}
             _ => {
                 let is_shown = before.is_some() || self.shows_all || is_tag(path);
                 self.note(path, before, Some(after), is_shown && (self.is_new || after.is_known()));
@@ -139,8 +210,9 @@ impl Comparison {
 
     /// If either side is secret, neither is shown, and nor is where inside them they differ.
     fn secret(&mut self, path: &str, facts: &Facts<'_>, before: Option<&Value>, after: &Value) {
-        let mut inside = Self { changes: Vec::new(), ..*self };
+        let mut inside = Self { changes: Vec::new(), uncompared: Vec::new(), foreign_tags: Vec::new(), ..*self };
         inside.compare(path, facts, before.map(Value::reveal), after.reveal());
+        self.uncompared.extend((!inside.uncompared.is_empty()).then(|| path.to_owned()));
         if !inside.changes.is_empty() {
             let is_certain =
                 (self.is_new || before.is_some()) && inside.changes.iter().any(|it| it.is_certain);
@@ -198,16 +270,13 @@ impl Comparison {
         let is_omitted = |path: &str| matches!(body::field(sent, path), body::Field::Absent);
         let tags = shown.get("tags").and_then(Value::as_object).into_iter().flat_map(Object::iter);
         let stated = body::value(sent, "tags");
-        for (key, value) in tags {
-            if stated.is_none_or(|tags| {
-                tags.as_object().is_some_and(|it| !it.is_vague() && !it.contains(key))
-            }) {
-                self.note(
-                    &format!("tags.{key}"),
-                    Some(value),
-                    None,
-                    is_modelled(id) || stated.is_some(),
-                );
+        let is_left_out = |key: &str| {
+            stated.is_none_or(|tags| tags.as_object().is_some_and(|it| !it.is_vague() && !it.contains(key)))
+        };
+        for (key, value) in tags.filter(|(key, _)| is_left_out(key)) {
+            match facts.adds_tag(key) {
+                true => self.foreign_tags.push(key.to_string()),
+                false => self.note(&format!("tags.{key}"), Some(value), None, is_modelled(id) || stated.is_some()),
             }
         }
         if !is_modelled(id) {
@@ -230,6 +299,27 @@ impl Comparison {
             let is_noted = self.changes.iter().any(|change| change.path == **path);
             if was.is_some() && is_omitted(path) && !is_read_only && !is_noted {
                 self.note(path, was, Some(default), true);
+            }
+        }
+    }
+
+    /// A setting that the request leaves out, and that is not at the default which Azure gives it.
+    fn unstated(&mut self, id: &ResourceId, live: &Live<'_>, shown: &Object, sent: &Object) {
+        let rows = sinew_catalog::of(id.resource_type()).rows::<Unstated>().iter();
+        let fresh = LazyCell::new(|| live.answer_to(id, sent, Trust::Settled));
+        for row in rows.filter(|row| row.effect != Silence::Keeps) {
+            for path in
+                row.paths.iter().filter(|it| matches!(body::field(sent, it), body::Field::Absent))
+            {
+                let facts = path::keys(path).fold(live.facts(id, ""), |at, key| at.key(key));
+                let is_noted = self.changes.iter().any(|it| path::after(path, &it.path).is_some());
+                if let Some(was) =
+                    body::value(shown, path).filter(|_| !is_noted && !facts.is_kept_if_omitted())
+                    && let Some(default) =
+                        body::value(&fresh, path).filter(|it| !is_same(path, was, it))
+                {
+                    self.note(path, Some(was), Some(default), row.effect == Silence::Resets);
+                }
             }
         }
     }
@@ -263,35 +353,4 @@ fn is_same_list(path: &str, facts: &Facts<'_>, before: &[Value], after: &[Value]
     }
     own.len() == after.len()
         && own.iter().zip(after).all(|((a, _), b)| is_same(path, a.reveal(), b.reveal()))
-}
-
-fn is_tag(path: &str) -> bool {
-    path.split('.').next().is_some_and(|first| first.eq_ignore_ascii_case("tags"))
-}
-
-/// Azure respells ids, regions and the names of choices, and gives numbers and flags their type.
-fn is_same(path: &str, before: &Value, after: &Value) -> bool {
-    let plain = |value: &Value| match value {
-        Value::Bool(_) | Value::Int(_) | Value::Float(_) => members::spelt(value),
-        _ => value.as_str().map(str::to_owned),
-    };
-    let spelt = |text: String| match ResourceId::parse(&text) {
-        _ if is_tag(path) => text,
-        Ok(id) => id_spelt(&id),
-        _ if ["location", "locations", "locationName"].iter().any(|it| path.ends_with(it)) => {
-            text.to_lowercase().replace(' ', "")
-        }
-        _ if text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') => text.to_lowercase(),
-        _ => text,
-    };
-    match (before, after) {
-        (Value::Array(before), Value::Array(after)) => {
-            before.len() == after.len()
-                && before.iter().zip(after).all(|(a, b)| is_same(path, a, b))
-        }
-        _ => {
-            before == after
-                || plain(before).zip(plain(after)).is_some_and(|(a, b)| spelt(a) == spelt(b))
-        }
-    }
 }

@@ -2,9 +2,12 @@
 //!
 //! It knows no type. All that it finds counts as dropped, unless a [fact](Facts) spares it.
 
+use std::cell::LazyCell;
+
 use sinew_arm::{Object, ResourceId, Value};
 use sinew_catalog::collections::{Collection, Form, Rewrite};
 use sinew_catalog::lists::Order;
+use sinew_cloud::answer::{Reading, Trust};
 use sinew_cloud::body;
 use sinew_source::Pointer;
 
@@ -86,6 +89,12 @@ pub(crate) fn by<'a>(
     let place =
         Place { owner, route, at, depth: 0, facts, veil, is_open, is_withheld, omitted, mirrored };
     walk.object(place, shown, Some(sent));
+    let fresh = LazyCell::new(|| {
+        let reading =
+            Reading { id, body: sent, others: &|_| None, tenant: "", trust: Trust::Likely };
+        Value::from(reading.answer())
+    });
+    walk.found.retain(|it| it.owner != *id || !it.is_given_back_in(&fresh));
     walk.found
 }
 
@@ -241,15 +250,39 @@ impl<'a> Place<'a> {
 impl Dropped<'_> {
     /// Whether a body of its owner has it, or another reference in its place.
     pub(crate) fn is_stated_in(&self, body: &Value) -> bool {
+        self.place_in(body).is_some_and(|it| match it.reveal() {
+            Value::Null | Value::Unknown(_) => false,
+            other => other.as_str() != Some(""),
+        })
+    }
+
+    /// Whether it is just what Azure adds to a body without it.
+    fn is_given_back_in(&self, fresh: &Value) -> bool {
+        let is_it =
+            |it: Value| it.is_known() && !self.value.is_secret() && is_within(&self.value, &it);
+        self.veil.is_none() && self.place_in(fresh).is_some_and(is_it)
+    }
+
+    fn place_in(&self, body: &Value) -> Option<Value> {
         let follow = |value: &Value, step: &Step| match step {
             Step::Key(key) => value.reveal().get(key).cloned(),
             Step::Member(_, member) => counterpart(member, value).cloned(),
         };
-        let found = self.route.iter().try_fold(body.clone(), |value, step| follow(&value, step));
-        found.is_some_and(|it| match it.reveal() {
-            Value::Null | Value::Unknown(_) => false,
-            other => other.as_str() != Some(""),
-        })
+        self.route.iter().try_fold(body.clone(), |value, step| follow(&value, step))
+    }
+}
+
+/// Whether `live` says nothing that `other` does not.
+fn is_within(live: &Value, other: &Value) -> bool {
+    match live {
+        _ if is_empty(live) => true,
+        Value::Object(members) => {
+            members.iter().all(|(key, it)| is_within(it, other.get(key).unwrap_or(&Value::Null)))
+        }
+        Value::Array(items) => {
+            items.iter().all(|it| counterpart(it, other).is_some_and(|other| is_within(it, other)))
+        }
+        _ => spelt(live).is_some() && spelt(live) == spelt(other),
     }
 }
 

@@ -5,9 +5,10 @@ use std::rc::Rc;
 use sinew_arm::path::{self, Step};
 use sinew_arm::{Object, ResourceId, Value};
 use sinew_catalog::collections::{self, Collection, Form};
-use sinew_catalog::kinds::{Omission, Survival, Survivor, Unshown};
+use sinew_catalog::kinds::{Omission, Respelt, Survival, Survivor, Unechoed, Unshown};
 use sinew_catalog::lists::{self, Order};
-use sinew_catalog::{Json, TypeFacts};
+use sinew_catalog::{Fact, Json, TypeFacts, secret_names, write_only};
+use sinew_cloud::answer;
 use sinew_types::{Flags, Node, Schemas, Shape};
 
 use crate::members::{is_empty, spelt};
@@ -21,7 +22,8 @@ pub(crate) struct Facts<'a> {
     /// The keys that lead here in that type, with `None` for a member of a list.
     path: Vec<Option<String>>,
     shape: Shape<'a>,
-    is_marked_read_only: bool,
+    /// Those that every schema of this place gives it.
+    flags: Flags,
 }
 
 /// The catalog's rows for one type.
@@ -35,15 +37,19 @@ impl<'a> Facts<'a> {
         // A pack that cannot be read spares nothing, which errs on the safe side.
         let shape = schemas.map(|it| it.shape(id.resource_type(), api_version)).unwrap_or_default();
         let rows = Rc::new(Rows::of(id.resource_type()));
-        Self { rows, path: Vec::new(), shape, is_marked_read_only: false }
+        Self { rows, path: Vec::new(), shape, flags: Flags::NONE }
     }
 
     pub(crate) fn key(&self, key: &str) -> Self {
         let named = || self.shape.properties().filter(|it| it.name.eq_ignore_ascii_case(key));
-        let is_marked_read_only =
-            named().next().is_some() && named().all(|it| it.flags.has(Flags::READ_ONLY));
+        let is_shared =
+            |flag: &Flags| named().next().is_some() && named().all(|it| it.flags.has(*flag));
+        let flags = [Flags::READ_ONLY, Flags::WRITE_ONLY]
+            .into_iter()
+            .filter(is_shared)
+            .fold(Flags::NONE, Flags::with);
         let path = self.path.iter().cloned().chain([Some(key.to_owned())]).collect();
-        Self { rows: Rc::clone(&self.rows), path, shape: self.shape.key(key), is_marked_read_only }
+        Self { rows: Rc::clone(&self.rows), path, shape: self.shape.key(key), flags }
     }
 
     /// For a member of the list that is here. One with an id of its own is of a type of its own.
@@ -73,13 +79,60 @@ impl<'a> Facts<'a> {
     }
 
     pub(crate) fn is_read_only(&self) -> bool {
-        self.is_marked_read_only
+        self.flags.has(Flags::READ_ONLY)
             || self.last_key().is_some_and(|key| STATE.contains(&key))
             || self.survivals().any(|it| matches!(it, Survival::Derived))
     }
 
     pub(crate) fn is_kept_if_omitted(&self) -> bool {
         self.survivals().any(|it| matches!(it, Survival::KeptIfOmitted))
+    }
+
+    /// Whether a read leaves out what is written here, whatever that is.
+    pub(crate) fn is_unechoed(&self, value: &Value) -> bool {
+        let is_secret = self.last_key().is_some_and(|key| {
+            write_only::is_write_only(key, value.reveal().as_text().is_some())
+                || secret_names::has_mark(key, secret_names::Mark::Sensitive)
+        });
+        is_secret
+            || self.flags.has(Flags::WRITE_ONLY)
+            || self.shape.nodes().any(is_sensitive)
+            || self.unechoed().flat_map(|row| &row.paths).any(|path| self.is_at(path))
+    }
+
+    /// Whether a read leaves out this value, which is as good as none.
+    pub(crate) fn is_as_good_as_none(&self, value: &Value) -> bool {
+        let mut values = self.unechoed().flat_map(|row| &row.values);
+        values.any(|(path, own)| self.is_at(path) && spelt(own) == spelt(value))
+    }
+
+    /// Whether Azure puts a value of its own in the place of this one.
+    pub(crate) fn is_overruled(&self, value: &Value) -> bool {
+        let is_blank = is_empty(value) || *value == Value::Int(0);
+        let blanks = self.unechoed().filter(|_| is_blank).flat_map(|row| &row.blanks);
+        blanks.chain(self.unechoed().flat_map(|row| &row.stamps)).any(|path| self.is_at(path))
+    }
+
+    /// Whether Azure or a policy was seen to add a tag of this name by itself.
+    pub(crate) fn adds_tag(&self, name: &str) -> bool {
+        self.unechoed().flat_map(|row| &row.tags).any(|it| it.eq_ignore_ascii_case(name))
+    }
+
+    fn unechoed(&self) -> impl Iterator<Item = &'static Fact<Unechoed>> {
+        self.rows.own.rows().iter().chain(sinew_catalog::of_every_type().rows())
+    }
+
+    /// What a read shows for a value that is written here, if that is another.
+    pub(crate) fn respelt(&self, value: &Value) -> Option<Value> {
+        let row = self.rows.own.rows::<Respelt>().iter().find(|row| self.is_at(&row.path))?;
+        answer::respelt(&row.to, value)
+    }
+
+    /// For the part of a body that a child shows as its `properties`.
+    pub(crate) fn held_by(&self, child: &ResourceId) -> Self {
+        let (rows, path) =
+            (Rc::new(Rows::of(child.resource_type())), vec![Some("properties".into())]);
+        Self { rows, path, ..self.clone() }
     }
 
     /// The key beside this one whose value Azure shows here too.

@@ -16,6 +16,7 @@ mod plan;
 mod queries;
 #[cfg(test)]
 mod recordings;
+mod sameness;
 mod secrets;
 mod varying;
 

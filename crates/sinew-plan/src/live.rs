@@ -5,6 +5,7 @@ use std::iter::successors;
 use sinew_arm::{Object, ResourceId, Value, path};
 use sinew_catalog::collections::{self, Collection};
 use sinew_catalog::kinds::HeldByChild;
+use sinew_cloud::answer::{Reading, Trust};
 use sinew_cloud::{Cloud, Purpose, Registrations, body};
 use sinew_engine::{Operation, Outcome};
 use sinew_state::State;
@@ -39,6 +40,30 @@ impl<'a> Live<'a> {
 
     pub(crate) fn facts(&self, id: &ResourceId, api_version: &str) -> Facts<'a> {
         Facts::of(id, api_version, self.schemas)
+    }
+
+    /// What Azure would show if the body created the resource.
+    pub(crate) fn answer_to(&self, id: &ResourceId, body: &Object, trust: Trust) -> Object {
+        let others = |id: &ResourceId| self.state.resources.get(id).cloned();
+        Reading {
+            id,
+            body,
+            others: &others,
+            tenant: self.state.tenant.as_deref().unwrap_or_default(),
+            trust,
+        }
+        .answer()
+    }
+
+    /// The child that shows a part of the resource, the part's path, and what it shows.
+    pub(crate) fn held_by_child(
+        &self,
+        id: &ResourceId,
+    ) -> Option<(ResourceId, &'static str, &'a Object)> {
+        let row = sinew_catalog::of(id.resource_type()).rows::<HeldByChild>().first()?;
+        let child = id.child(&row.child.0, &row.child.1);
+        let held = self.state.resources.get(&child)?.get("properties")?.as_object()?;
+        Some((child, &row.path, held))
     }
 
     pub(crate) fn dropped_by<'w>(&'w self, write: &'w Operation) -> Vec<Dropped<'w>> {

@@ -6,7 +6,7 @@ use sinew_engine::{Deployment, Mode, Outcome, Site, Trace};
 use sinew_source::Pointer;
 use sinew_state::{Query, State};
 
-use crate::changes::Writes;
+use crate::changes::{Changes, Writes};
 use crate::live::Live;
 use crate::{Change, Fate, Loss, Proposal, Secrets, carry, doubts, losses, queries};
 
@@ -88,12 +88,13 @@ impl Plan {
         if *fate == Fate::Pruned {
             doubts.clear();
         }
-        let (changes, unchanged) = writes.changes(&live, &secrets);
+        let Changes { changes, unchanged, caveats: uncompared } = writes.changes(&live, &secrets);
         let failed = queries::writes(&whole).filter(|it| it.outcome == Outcome::Failed);
         let harmed = changes.iter().map(|it| &it.id).chain(losses.iter().map(|it| &it.resource));
         let queries =
             queries::needed(&deployment, &whole, &live, harmed.chain(failed.map(|it| &it.id)));
-        let caveats = doubts::caveats(&trace, &writes, &live);
+        let mut caveats = doubts::caveats(&trace, &writes, &live);
+        caveats.extend(uncompared);
         Self {
             changes,
             unchanged,

@@ -137,7 +137,7 @@ impl Fill<'_> {
 
 /// What a read shows for a value that was written, if that is another.
 pub fn respelt(spelling: &Spelling, sent: &Value) -> Option<Value> {
-    let text = sent.as_str()?;
+    let text = &*body::spelling(sent).filter(|_| sent.is_known() && !sent.is_secret())?;
     match spelling {
         Spelling::Region => regions::spelt_out(text).map(Value::from),
         Spelling::Typed => {

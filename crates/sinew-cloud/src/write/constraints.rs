@@ -7,8 +7,8 @@ use sinew_catalog::kinds::{Constraint, Outcome, Writes};
 use sinew_catalog::{Evidence, Fact, Footing};
 use sinew_source::Pointer;
 
-use super::Surroundings;
 use super::names::named;
+use super::{Surroundings, Verb};
 use crate::store::{Claim, Record, Store};
 use crate::{Effects, Problem, body, describe};
 
@@ -20,8 +20,15 @@ struct Breach {
     other: Option<ResourceId>,
 }
 
-pub(super) fn check(write: &Surroundings<'_>, effects: &mut Effects) {
-    judge(write, effects, |fact| fact.call.is_empty() && write.is_among(fact.on));
+pub(super) fn check(write: &Surroundings<'_>, verb: Verb, effects: &mut Effects) {
+    // What refuses every second PUT may well take a PATCH.
+    let is_about_repeating =
+        |fact: &Constraint| fact.on == Writes::Update && fact.fields().is_empty();
+    judge(write, effects, |fact| {
+        fact.call.is_empty()
+            && write.is_among(fact.on)
+            && !(verb == Verb::Patch && is_about_repeating(fact))
+    });
 }
 
 /// A call of a function such as `listKeys` on a stored resource.

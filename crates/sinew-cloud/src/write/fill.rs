@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use sinew_arm::{Object, ResourceId, Value, object, path};
-use sinew_catalog::kinds::{Defaults, Omission};
+use sinew_catalog::kinds::{Defaults, Omission, Silence, Unstated};
 use sinew_catalog::network::DEFAULT_SECURITY_RULES;
 use sinew_catalog::types;
 use siphasher::sip128::{Hasher128, SipHasher13};
@@ -21,6 +21,18 @@ pub(super) fn complete(cloud: &Cloud, record: &mut Record, old: Option<&Record>)
     for kept in record.facts::<Omission>().filter(|row| row.kept) {
         if let Some(value) = earlier(&kept.property) {
             body::fill(&mut body, &kept.property, || value.clone());
+        }
+    }
+    // It is only observed, so a rehearsal finds no fault on account of it.
+    let unstated = (cloud.purpose == Purpose::Emulation).then(|| record.facts::<Unstated>());
+    for path in unstated
+        .into_iter()
+        .flatten()
+        .filter(|row| row.effect == Silence::Keeps)
+        .flat_map(|row| &row.paths)
+    {
+        if let Some(value) = earlier(path) {
+            body::fill(&mut body, path, || value.clone());
         }
     }
     for defaults in record.facts::<Defaults>() {

@@ -51,9 +51,19 @@ pub(crate) struct Written {
     pub mentions: Vec<(Pointer, ResourceId)>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Verb {
+    Put,
+    Patch,
+}
+
 impl Cloud {
     /// Creates or replaces a resource. `body` is what a PUT sends: `location`, `properties`…
     pub fn put(&mut self, request: Request<'_>, body: &Object) -> Response {
+        self.write(request, body, Verb::Put)
+    }
+
+    fn write(&mut self, request: Request<'_>, body: &Object, verb: Verb) -> Response {
         let id = request.id;
         let mut effects = Effects::default();
         if let Some(container) = id.container() {
@@ -84,13 +94,13 @@ impl Cloud {
         }
         effects.problems.extend(uniqueness::listed_twice(&written));
         for item in &written {
-            self.judge(item, &mut effects);
+            self.judge(item, verb, &mut effects);
         }
         if let Some(record) = &plan.unstored {
             let write =
                 Surroundings { sent: Some(body), ..Surroundings::of_stored(&self.store, record) };
             bodies::check(&write, &mut effects);
-            constraints::check(&write, &mut effects);
+            constraints::check(&write, verb, &mut effects);
             clashes::lock(&self.store, record, &mut effects);
         }
         if let Some(main) = written.first() {
@@ -186,12 +196,12 @@ impl Cloud {
         plan.records.drain(..).enumerate().map(store_one).collect()
     }
 
-    fn judge(&self, item: &Written, effects: &mut Effects) {
+    fn judge(&self, item: &Written, verb: Verb, effects: &mut Effects) {
         let stored = Surroundings::of_stored(&self.store, &item.new);
         let write = Surroundings { sent: Some(&item.sent), old: item.old.as_deref(), ..stored };
         clashes::lock(&self.store, &item.new, effects);
         bodies::check(&write, effects);
-        constraints::check(&write, effects);
+        constraints::check(&write, verb, effects);
         constraints::check_dependants(&write, effects);
         changes::check(&write, effects);
         resets::check(&write, effects);

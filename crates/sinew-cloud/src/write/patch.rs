@@ -4,6 +4,7 @@ use sinew_arm::{Object, ResourceId, Value};
 use sinew_catalog::collections;
 use sinew_catalog::kinds::Action;
 
+use super::Verb;
 use crate::locks::Access;
 use crate::store::Record;
 use crate::{Cloud, Request, Response};
@@ -19,7 +20,12 @@ impl Cloud {
         let is_about_tags = patch.keys().all(|key| key.eq_ignore_ascii_case("tags"));
         let Some(record) = self.store.get(request.id).filter(|_| is_about_tags) else {
             let stored = self.view(request.id).unwrap_or_default();
-            return self.put(request, &patched(stored, patch));
+            // Only a PUT is known to be refused for naming another region.
+            let location = stored.get("location").cloned();
+            let body = location
+                .into_iter()
+                .fold(patched(stored, patch), |it, own| it.with("location", own));
+            return self.write(request, &body, Verb::Patch);
         };
         let body = patched(record.body.clone(), patch);
         self.amend(request, Record { body, ..Record::clone(record) })

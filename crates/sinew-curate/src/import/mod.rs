@@ -14,6 +14,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 use sinew_arm::TypeName;
+use sinew_facts::EVERY_TYPE;
 use sinew_facts::source::{GENERATED, Row};
 
 use crate::contradictions;
@@ -82,7 +83,7 @@ impl Drafts<'_> {
             .into_iter()
             .chain(stated.map(|(key, value)| (key.clone(), value.clone())))
             .collect();
-        let file = format!("{}.jsonl", name.namespace().to_lowercase());
+        let file = format!("{}.jsonl", name.namespace().to_lowercase().replace(EVERY_TYPE, "every-type"));
         self.rows.entry(id).or_insert(Row { kind: kind.to_owned(), keys, file });
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::json;
+use serde_json::{Value, json};
 use sinew_types::Bounds;
 
 use super::demands::Demand;
@@ -58,9 +58,11 @@ pub(super) fn add(drafts: &mut Drafts<'_>, folder: &Path, observed: &Observed) -
             drafts.add("sole", &line.of, "", keys);
         }
     }
-    for line in table(folder, "spec-properties.tsv")? {
-        add_property(drafts, &line, observed);
+    let properties: Vec<Line> = table(folder, "spec-properties.tsv")?;
+    for line in &properties {
+        add_property(drafts, line, observed);
     }
+    add_unechoed(drafts, &properties);
     add_lists(drafts, folder, observed)
 }
 
@@ -98,6 +100,32 @@ fn add_property(drafts: &mut Drafts<'_>, line: &Line, observed: &Observed) {
             );
         }
         _ => {}
+    }
+}
+
+/// A read may leave out what is secret, what only a write has, and what has its default.
+fn add_unechoed(drafts: &mut Drafts<'_>, lines: &[Line]) {
+    let mut all = BTreeMap::<&str, (BTreeSet<_>, Vec<_>)>::new();
+    for line in lines {
+        let path = line.property.replace("[]", "[*]");
+        let default = serde_json::from_str::<Value>(&line.value)
+            .ok()
+            .filter(|it| it.is_string() || it.is_number() || it == true);
+        match (line.fact.as_str(), default) {
+            ("write-only" | "secret", _) if path != "properties" => {
+                drop(all.entry(&line.of).or_default().0.insert(path))
+            }
+            ("default", Some(value)) => all.entry(&line.of).or_default().1.push((path, value)),
+            _ => {}
+        }
+    }
+    for (of, (paths, values)) in all {
+        let keys = json!({
+            "paths": Some(paths).filter(|it| !it.is_empty()),
+            "values": Some(values).filter(|it| !it.is_empty()),
+            "evidence": { "specified": SPECIFICATIONS },
+        });
+        drafts.add("unechoed", of, "specified", keys);
     }
 }
 

@@ -73,7 +73,7 @@ fn is_id(text: &str) -> Option<bool> {
 }
 
 /// The length of an ISO 8601 duration. Azure's longest, of 29,227 years, is more than jiff holds.
-pub(super) fn seconds(duration: &str) -> Option<f64> {
+pub fn seconds(duration: &str) -> Option<f64> {
     const DAY: f64 = 86_400.0;
     let sum = |mut text: &str, units: &[(char, f64)]| {
         let mut total = 0.0;

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use sinew_arm::{Path, TypeName};
 
 pub use evaluate::{Bodies, View};
-pub use formats::Format;
+pub use formats::{Format, seconds};
 pub use test::{Test, Tests, is_id_of, is_set, number, spelling};
 
 use crate::Naming;

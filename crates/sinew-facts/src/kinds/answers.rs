@@ -43,15 +43,29 @@ pub enum Spelling {
     Region,
     /// The number or the boolean that a text spells.
     Typed,
-    /// By the text that was written, in lower case.
+    /// By the spelling of what was written, in lower case.
     Values(BTreeMap<String, Json>),
 }
 
-/// Properties that a write states and a read does not give back, so that they cannot be compared.
+/// What a write states and a read leaves out.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Unechoed {
+    /// Whatever their values, so that they cannot be compared.
+    #[serde(default)]
     pub paths: Vec<Path>,
+    /// Only with this value, which is as good as none.
+    #[serde(default)]
+    pub values: Vec<(Path, Json)>,
+    /// Azure picks a value of its own for empty text, zero or an empty list.
+    #[serde(default)]
+    pub blanks: Vec<Path>,
+    /// A read has the time of the write here, whatever was written.
+    #[serde(default)]
+    pub stamps: Vec<Path>,
+    /// The names of tags that a read has although no write had them.
+    #[serde(default)]
+    pub tags: Vec<String>,
 }
 
 /// What an update was seen to do to settings that it leaves out.
@@ -114,7 +128,16 @@ impl Kind for Unechoed {
     const JUDGES: bool = false;
 
     fn describe(&self) -> String {
-        format!("A read does not give back {}", spoken(&self.paths))
+        let values = self.values.iter().map(|(path, it)| format!("`{}` if it is `{}`", path.spoken(), **it));
+        let parts = [
+            ("leaves out", spoken(&self.paths)),
+            ("leaves out", Vec::from_iter(values).join(", ")),
+            ("has Azure's choice for a blank in", spoken(&self.blanks)),
+            ("has the time of the write in", spoken(&self.stamps)),
+            ("can have tags that no write had:", self.tags.join(", ")),
+        ];
+        let stated = parts.iter().filter(|(_, list)| !list.is_empty());
+        format!("A read {}", Vec::from_iter(stated.map(|(verb, list)| format!("{verb} {list}"))).join("; it "))
     }
 }
 

@@ -2,24 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Map, json};
-use sinew_arm::{Object, Value};
-use sinew_catalog::collections::{self, Form};
-use sinew_catalog::kinds::Spelling;
-use sinew_cloud::answer::respelt;
+use serde_json::json;
+use sinew_arm::Value;
+use sinew_catalog::{collections, condition};
 
-use super::patterns::is_unpredictable;
 use super::samples::{Sample, pairs};
+use super::spellings::{is_word, spelling};
 use super::{Drafts, Group, is_plain_key, joined};
 
 /// They name the resource, or are the model's own work.
 const NOT_STATED: [&str; 6] =
     ["id", "name", "type", "etag", "tags", "properties.provisioningState"];
 
-struct Echo<'a> {
-    sample: &'a Sample,
-    written: &'a Value,
-    shown: Option<&'a Value>,
+pub(super) struct Echo<'a> {
+    pub sample: &'a Sample,
+    pub written: &'a Value,
+    pub shown: Option<&'a Value>,
 }
 
 /// By the path in lower case, with its first spelling.
@@ -28,35 +26,84 @@ type Echoes<'a> = BTreeMap<String, (String, Vec<Echo<'a>>)>;
 pub(super) fn add(drafts: &mut Drafts<'_>, group: &Group<'_>) {
     let mut all = Echoes::new();
     for sample in &group.samples {
-        collect(sample, "", &sample.written, &sample.shown, &mut all);
+        for (key, written) in sample.written.iter().filter(|(key, _)| is_plain_key(key)) {
+            collect(sample, key, written, sample.shown.get(key), &mut all);
+        }
     }
-    let (mut unechoed, mut witness) = (Vec::new(), None);
+    let (mut lists, mut witness) = (BTreeMap::<_, Vec<_>>::new(), None);
     for (path, echoes) in all.values() {
         if let Some((to, recording)) = spelling(echoes) {
-            let keys =
-                json!({ "path": path, "to": to, "evidence": group.evidence(recording, true) });
+            let keys = json!({ "path": path, "to": to, "evidence": group.evidence(recording, true) });
             group.draft(drafts, "respelt", path, keys);
         }
-        // A read that follows another write, or leaves out what is empty, proves nothing.
-        let telling = Vec::from_iter(
-            echoes.iter().filter(|it| it.sample.put.is_some() && is_telling(it.written)),
-        );
-        if !telling.is_empty()
-            && 2 * telling.iter().filter(|it| it.shown.is_none()).count() >= telling.len()
-        {
-            unechoed.push(path);
-            witness = witness
-                .or(telling.iter().find(|it| it.shown.is_none()).map(|it| it.sample.recording));
+        // A read that follows another write proves nothing.
+        let answers = Vec::from_iter(echoes.iter().filter(|it| it.sample.put.is_some()));
+        for (list, entry) in left_out(path, &answers, echoes).into_iter().chain(overruled(path, &answers)) {
+            lists.entry(list).or_default().push(entry);
+            witness = witness.or(answers.first().map(|it| it.sample.recording));
         }
     }
     if let Some(recording) = witness {
-        group.draft(
-            drafts,
-            "unechoed",
-            "",
-            json!({ "paths": unechoed, "evidence": group.evidence(recording, true) }),
-        );
+        let mut keys = json!(lists);
+        keys["evidence"] = group.evidence(recording, true);
+        group.draft(drafts, "unechoed", "", keys);
     }
+}
+
+/// The key of a row's list, and what to add to it.
+type Entry = (&'static str, serde_json::Value);
+
+fn left_out(path: &str, answers: &[&Echo<'_>], all: &[Echo<'_>]) -> Vec<Entry> {
+    let unshown = answers.iter().filter(|it| !it.shown.is_some_and(is_telling) && is_telling(it.written));
+    let unshown = unshown.filter(|it| it.shown != Some(&Value::Bool(false)));
+    let sent = BTreeSet::from_iter(unshown.map(|it| term(it.sample, it.written)));
+    let shown = all.iter().filter(|it| it.shown.is_some_and(is_telling));
+    // A single term may be the default, which alone is left out.
+    if (sent.len() > 1 || sent.contains(&None)) && shown.clone().next().is_none() {
+        return vec![("paths", json!(path))];
+    }
+    let echoed = BTreeSet::from_iter(shown.map(|it| term(it.sample, it.written)));
+    sent.difference(&echoed).flatten().map(|value| ("values", json!([path, value]))).collect()
+}
+
+fn overruled(path: &str, answers: &[&Echo<'_>]) -> Option<Entry> {
+    let is_blank = |value: &Value| *value == Value::Int(0) || value.as_str() == Some("") || value.as_array().is_some_and(<[_]>::is_empty);
+    let is_filled = |it: &&Echo<'_>| it.shown.is_some_and(|it| !is_blank(it));
+    let (blank, stated): (Vec<_>, Vec<_>) = answers.iter().copied().partition(|it| is_blank(it.written));
+    let is_stamped = |it: &&Echo<'_>| {
+        let shown = it.shown.and_then(Value::as_str);
+        it.written.as_str().zip(shown).is_some_and(|(sent, shown)| {
+            let time = |text: &str| text.parse::<jiff::Timestamp>().ok();
+            time(sent).zip(time(shown)).is_some_and(|(a, b)| a < b && b.duration_since(a).as_hours() == 0)
+        })
+    };
+    if !stated.is_empty() && stated.iter().all(is_stamped) {
+        Some(("stamps", json!(path)))
+    } else {
+        (!blank.is_empty() && blank.iter().all(is_filled)).then(|| ("blanks", json!(path)))
+    }
+}
+
+/// Tags that the answer to a creation has, and the creation had not, in several recordings.
+pub(super) fn add_tags(drafts: &mut Drafts<'_>, group: &Group<'_>) {
+    let mut added = BTreeMap::<_, BTreeSet<_>>::new();
+    for (sample, put) in group.samples.iter().filter_map(|it| Some((it, it.put.as_ref().filter(|_| it.is_first)?))) {
+        let names = sample.shown.get("tags").and_then(Value::as_object).into_iter().flat_map(|it| it.keys());
+        for name in names.filter(|name| put.get("tags").and_then(|it| it.get(name)).is_none() && !name.contains('/')) {
+            added.entry(name.to_lowercase()).or_default().insert(sample.recording);
+        }
+    }
+    added.retain(|_, recordings| recordings.len() > 1);
+    if let Some(recording) = added.values().flatten().next() {
+        let keys = json!({ "tags": Vec::from_iter(added.keys()), "evidence": group.evidence(*recording, false) });
+        drafts.insert("unechoed", &group.of, "tags", keys);
+    }
+}
+
+/// A flag, a number or one of Azure's own words, in lower case.
+fn term(sample: &Sample, value: &Value) -> Option<String> {
+    let text = condition::spelling(value).filter(|_| !value.is_secret())?;
+    is_word(sample, &text).then(|| text.to_lowercase())
 }
 
 fn is_telling(value: &Value) -> bool {
@@ -70,88 +117,34 @@ fn is_telling(value: &Value) -> bool {
 fn collect<'a>(
     sample: &'a Sample,
     at: &str,
-    written: &'a Object,
-    shown: &'a Object,
+    written: &'a Value,
+    shown: Option<&'a Value>,
     all: &mut Echoes<'a>,
 ) {
-    for (key, written) in written.iter().filter(|(key, it)| is_plain_key(key) && !it.is_null()) {
-        let (path, shown) = (joined(at, key), shown.get(key).filter(|it| !it.is_null()));
-        let mut lists = collections::of_parent(sample.id.resource_type());
-        if NOT_STATED.contains(&path.as_str())
-            || lists.any(|it| it.path.eq_ignore_ascii_case(&path) && it.form != Form::Entries)
-        {
-            continue;
+    let shown = shown.filter(|it| !it.is_null());
+    let mut lists = collections::of_parent(sample.id.resource_type());
+    if NOT_STATED.contains(&at) || lists.any(|it| it.path.eq_ignore_ascii_case(at)) {
+        return;
+    }
+    match written {
+        Value::Null => {}
+        Value::Object(members) => {
+            for (key, member) in members.iter().filter(|(key, _)| is_plain_key(key)) {
+                collect(sample, &joined(at, key), member, shown.and_then(|it| it.get(key)), all);
+            }
         }
-        let mut note = |path: &str, written, shown| {
-            let (_, echoes) =
-                all.entry(path.to_lowercase()).or_insert((path.to_owned(), Vec::new()));
+        Value::Array(items) if items.iter().any(|it| it.as_object().is_some()) => {
+            let at = format!("{at}[*]");
+            match shown.and_then(Value::as_array) {
+                Some(shown) => pairs(items, shown)
+                    .into_iter()
+                    .for_each(|(item, shown)| collect(sample, &at, item, Some(shown), all)),
+                None => items.iter().for_each(|item| collect(sample, &at, item, None, all)),
+            }
+        }
+        _ => {
+            let (_, echoes) = all.entry(at.to_lowercase()).or_insert((at.to_owned(), Vec::new()));
             echoes.push(Echo { sample, written, shown });
-        };
-        if path != "properties" {
-            note(&path, written, shown);
-        }
-        match (written, shown) {
-            (Value::Object(written), Some(Value::Object(shown))) => {
-                collect(sample, &path, written, shown, all)
-            }
-            (Value::Array(written), Some(Value::Array(shown))) => {
-                for pair in pairs(written, shown) {
-                    if let (Value::Object(written), Value::Object(shown)) = pair {
-                        collect(sample, &format!("{path}[*]"), written, shown, all);
-                    }
-                }
-            }
-            _ => {}
         }
     }
-}
-
-/// With a recording that shows it.
-fn spelling(echoes: &[Echo<'_>]) -> Option<(serde_json::Value, usize)> {
-    let texts =
-        Vec::from_iter(echoes.iter().filter_map(|it| Some((it, it.written.as_str()?, it.shown?))));
-    let recording = texts.iter().find(|(it, _, shown)| it.written != *shown)?.0.sample.recording;
-    for (name, form) in [("region", Spelling::Region), ("typed", Spelling::Typed)] {
-        let explained =
-            texts.iter().filter_map(|(it, _, shown)| Some((respelt(&form, it.written)?, *shown)));
-        let explained = Vec::from_iter(explained);
-        if !explained.is_empty() && explained.iter().all(|(own, shown)| own == *shown) {
-            return Some((json!(name), recording));
-        }
-    }
-    let mut seen = BTreeMap::<String, (BTreeSet<String>, BTreeSet<usize>)>::new();
-    let mut differs = BTreeSet::new();
-    for (echo, text, shown) in texts.iter().filter(|(it, text, _)| is_word(it.sample, text)) {
-        let (answers, recordings) = seen.entry(text.to_lowercase()).or_default();
-        answers.insert(shown.to_string());
-        recordings.insert(echo.sample.recording);
-        differs.extend((echo.written != *shown).then(|| text.to_lowercase()));
-    }
-    let mut values = Map::new();
-    let mut recases = false;
-    for (sent, (answers, recordings)) in &seen {
-        let Some(shown) = answers.first().filter(|_| answers.len() == 1) else { continue };
-        let shown: serde_json::Value = serde_json::from_str(shown).ok()?;
-        let is_recased = shown.as_str().is_some_and(|it| it.eq_ignore_ascii_case(sent));
-        // An empty value, or one that is always replaced by the same other, may be chance.
-        let is_replaced = recordings.len() > 1
-            && !sent.is_empty()
-            && shown.as_str().is_some_and(|it| is_word(echoes[0].sample, it));
-        recases |= is_recased && differs.contains(sent);
-        if is_recased || is_replaced {
-            values.insert(sent.clone(), shown);
-        }
-    }
-    // A provider that respells one word has its own spelling of each.
-    values.retain(|sent, _| recases || differs.contains(sent));
-    (!values.is_empty()).then(|| (json!({ "values": values }), recording))
-}
-
-/// One of Azure's own terms, and nothing that a test has named.
-fn is_word(sample: &Sample, text: &str) -> bool {
-    let lower = text.to_lowercase();
-    text.bytes().all(|it| it.is_ascii_alphanumeric() || b"_-., ".contains(&it))
-        && !is_unpredictable(text)
-        && sinew_catalog::regions::spelt_out(text).is_none()
-        && !sample.names.iter().any(|name| lower.contains(name))
 }

@@ -5,6 +5,7 @@ mod echoes;
 mod patterns;
 mod samples;
 mod silences;
+mod spellings;
 mod votes;
 
 use std::collections::BTreeMap;
@@ -45,6 +46,8 @@ pub(super) fn add(drafts: &mut Drafts<'_>, folder: &Path) -> Result<()> {
         echoes::add(drafts, &group);
         silences::add(drafts, &group);
     }
+    let of = sinew_facts::EVERY_TYPE.into();
+    echoes::add_tags(drafts, &Group { of, name: None, samples: samples.iter().collect(), sources: &sources });
     Ok(())
 }
 

@@ -40,9 +40,9 @@ pub(super) fn in_folder(folder: &Path) -> Result<(Vec<Sample>, Vec<String>)> {
         let mut server = recordings::server();
         let (mut made_up, mut written, mut shown) =
             (HashSet::new(), HashSet::new(), HashMap::new());
-        for line in &lines {
+        for line in lines.iter().filter(|line| line.refused.is_none()) {
             let is_taken = line.send_to(&mut server).is_some_and(|status| status < 400);
-            let Some(id) = line.id().filter(|_| line.refused.is_none()) else { continue };
+            let Some(id) = line.id() else { continue };
             // What a fixture really sent is not known, nor what a refused write would have stored.
             if line.is_made_up || (!is_taken && line.method != "GET") {
                 made_up.insert(id.clone());
