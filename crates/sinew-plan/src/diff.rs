@@ -65,7 +65,8 @@ pub(crate) fn of(id: &ResourceId, sent: &Sent, live: &Live<'_>, secrets: &Secret
     let is_new = !matches!(seen, Seen::Present(_));
     let mut comparison = Comparison {
         changes: Vec::new(),
-        uncompared: Vec::new(), foreign_tags: Vec::new(),
+        uncompared: Vec::new(),
+        foreign_tags: Vec::new(),
         shows_all,
         is_new,
         caution: sent.caution,
@@ -80,6 +81,9 @@ pub(crate) fn of(id: &ResourceId, sent: &Sent, live: &Live<'_>, secrets: &Secret
         if !is_forgotten && !IDENTITY.iter().any(|it| it.eq_ignore_ascii_case(key)) {
             comparison.compare(key, &facts.key(key), shown.get(key), value);
         }
+    }
+    if !is_new && !comparison.changes.is_empty() {
+        comparison.spare_overruled(&live.answer_to(id, &sent.body, Trust::Likely));
     }
     if sent.is_whole {
         let body = Value::from(sent.body.clone()).reveal_all();
@@ -126,12 +130,23 @@ impl Comparison {
         };
         let name = describe(id);
         let unshown = listed(&self.uncompared).map(|paths| {
-            format!("a read does not show {paths} of {name}, so the template's value is written without being compared")
+            format!("a read of {name} does not give back what is written to {paths}, so that is not compared")
         });
         let tags = listed(&self.foreign_tags).map(|tags| {
             format!("{name} has tags that the template lacks, and that Azure or a policy often adds again: {tags}")
         });
         unshown.into_iter().chain(tags).collect()
+    }
+
+    /// `fresh` is what Azure makes of the request. Where that is what is there, a write is not likely
+    /// to change it.
+    fn spare_overruled(&mut self, fresh: &Object) {
+        let is_overruled = |change: &mut PropertyChange| {
+            let fresh = change.after.as_ref().and(body::value(fresh, &change.path));
+            let values = change.before.as_ref().zip(fresh);
+            values.is_some_and(|(before, fresh)| is_same(&change.path, before, fresh))
+        };
+        self.uncompared.extend(self.changes.extract_if(.., is_overruled).map(|it| it.path));
     }
 
     /// Takes out of the request what only a child shows as it is, and compares that.
@@ -164,15 +179,19 @@ impl Comparison {
         if after.is_null()
             || is_unset(after) && before.is_none_or(is_unset)
             || !self.is_new && facts.is_read_only()
-            || !self.is_new && facts.is_overruled(after)
+            || !self.is_new && facts.leaves_it_to_azure(after)
             || is_unshown && facts.is_as_good_as_none(after)
         {
             return;
         }
         let is_hidden_list =
             before.is_none() && facts.collection().is_some_and(|it| it.form == Form::Entries);
-        let is_masked = before.is_some_and(|it| is_mask(it) && it.reveal() != after.reveal());
-        if !is_tag(path) && (is_masked || is_unshown && (is_hidden_list || facts.is_unechoed(after))) {
+        let is_masked = !self.is_new
+            && (facts.is_replaced() || before.is_some_and(is_mask))
+            && before.is_none_or(|it| !is_same(path, it.reveal(), after.reveal()));
+        if !is_tag(path)
+            && (is_masked || is_unshown && (is_hidden_list || facts.is_unechoed(after)))
+        {
             return self.uncompared.extend((!is_hidden_list).then(|| path.to_owned()));
         }
         let is_objects =
@@ -199,8 +218,6 @@ impl Comparison {
             (Some(Value::Array(members)), Value::Array(items))
                 if is_same_list(path, facts, members, items) => {}
             (Some(before), _) if is_same(path, before, after) => {}
-            (Some(before), _)
-                if facts.respelt(after).is_some_and(|it| is_same(path, before, &it)) => {}
             _ => {
                 let is_shown = before.is_some() || self.shows_all || is_tag(path);
                 self.note(path, before, Some(after), is_shown && (self.is_new || after.is_known()));
@@ -210,7 +227,8 @@ impl Comparison {
 
     /// If either side is secret, neither is shown, and nor is where inside them they differ.
     fn secret(&mut self, path: &str, facts: &Facts<'_>, before: Option<&Value>, after: &Value) {
-        let mut inside = Self { changes: Vec::new(), uncompared: Vec::new(), foreign_tags: Vec::new(), ..*self };
+        let mut inside =
+            Self { changes: Vec::new(), uncompared: Vec::new(), foreign_tags: Vec::new(), ..*self };
         inside.compare(path, facts, before.map(Value::reveal), after.reveal());
         self.uncompared.extend((!inside.uncompared.is_empty()).then(|| path.to_owned()));
         if !inside.changes.is_empty() {
@@ -271,12 +289,19 @@ impl Comparison {
         let tags = shown.get("tags").and_then(Value::as_object).into_iter().flat_map(Object::iter);
         let stated = body::value(sent, "tags");
         let is_left_out = |key: &str| {
-            stated.is_none_or(|tags| tags.as_object().is_some_and(|it| !it.is_vague() && !it.contains(key)))
+            stated.is_none_or(|tags| {
+                tags.as_object().is_some_and(|it| !it.is_vague() && !it.contains(key))
+            })
         };
         for (key, value) in tags.filter(|(key, _)| is_left_out(key)) {
             match facts.adds_tag(key) {
                 true => self.foreign_tags.push(key.to_string()),
-                false => self.note(&format!("tags.{key}"), Some(value), None, is_modelled(id) || stated.is_some()),
+                false => self.note(
+                    &format!("tags.{key}"),
+                    Some(value),
+                    None,
+                    is_modelled(id) || stated.is_some(),
+                ),
             }
         }
         if !is_modelled(id) {

@@ -5,10 +5,9 @@ use std::rc::Rc;
 use sinew_arm::path::{self, Step};
 use sinew_arm::{Object, ResourceId, Value};
 use sinew_catalog::collections::{self, Collection, Form};
-use sinew_catalog::kinds::{Omission, Respelt, Survival, Survivor, Unechoed, Unshown};
+use sinew_catalog::kinds::{Omission, Survival, Survivor, Unechoed, Unshown};
 use sinew_catalog::lists::{self, Order};
 use sinew_catalog::{Fact, Json, TypeFacts, secret_names, write_only};
-use sinew_cloud::answer;
 use sinew_types::{Flags, Node, Schemas, Shape};
 
 use crate::members::{is_empty, spelt};
@@ -106,11 +105,15 @@ impl<'a> Facts<'a> {
         values.any(|(path, own)| self.is_at(path) && spelt(own) == spelt(value))
     }
 
-    /// Whether Azure puts a value of its own in the place of this one.
-    pub(crate) fn is_overruled(&self, value: &Value) -> bool {
-        let is_blank = is_empty(value) || *value == Value::Int(0);
-        let blanks = self.unechoed().filter(|_| is_blank).flat_map(|row| &row.blanks);
-        blanks.chain(self.unechoed().flat_map(|row| &row.stamps)).any(|path| self.is_at(path))
+    /// Whether this is a blank for which Azure picks a value.
+    pub(crate) fn leaves_it_to_azure(&self, value: &Value) -> bool {
+        (is_empty(value) || *value == Value::Int(0))
+            && self.unechoed().flat_map(|row| &row.blanks).any(|path| self.is_at(path))
+    }
+
+    /// Whether a read may have a value of its own here, whatever was written.
+    pub(crate) fn is_replaced(&self) -> bool {
+        self.unechoed().flat_map(|row| &row.replaced).any(|path| self.is_at(path))
     }
 
     /// Whether Azure or a policy was seen to add a tag of this name by itself.
@@ -120,12 +123,6 @@ impl<'a> Facts<'a> {
 
     fn unechoed(&self) -> impl Iterator<Item = &'static Fact<Unechoed>> {
         self.rows.own.rows().iter().chain(sinew_catalog::of_every_type().rows())
-    }
-
-    /// What a read shows for a value that is written here, if that is another.
-    pub(crate) fn respelt(&self, value: &Value) -> Option<Value> {
-        let row = self.rows.own.rows::<Respelt>().iter().find(|row| self.is_at(&row.path))?;
-        answer::respelt(&row.to, value)
     }
 
     /// For the part of a body that a child shows as its `properties`.

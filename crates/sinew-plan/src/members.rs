@@ -148,7 +148,7 @@ pub(crate) fn is_empty(value: &Value) -> bool {
     match value {
         Value::Null => true,
         Value::String(text) => text.is_empty(),
-        Value::Array(items) => items.is_empty(),
+        Value::Array(items) => items.iter().all(|it| it.as_str() == Some("")),
         Value::Object(object) => !object.is_vague() && object.values().all(is_empty),
         _ => false,
     }

@@ -40,6 +40,8 @@ fn spelt(path: &str, text: &str) -> String {
     let is_region = ["location", "locations", "locationName"].iter().any(|it| path.ends_with(it));
     if let Ok(id) = ResourceId::parse(text) {
         id_spelt(&id)
+    } else if let Some(amount) = text.strip_suffix("Gi").and_then(|it| it.parse::<f64>().ok()) {
+        format!("{amount}Gi")
     } else if is_region || regions::spelt_out(text).is_some() || text.split(',').all(is_word) {
         regions::plain(text)
     } else if let Ok(time) = text.parse::<jiff::Timestamp>().or_else(|_| format!("{text}Z").parse())
@@ -47,8 +49,6 @@ fn spelt(path: &str, text: &str) -> String {
         time.to_string()
     } else if let Some(seconds) = condition::seconds(text) {
         format!("PT{seconds}S")
-    } else if let Some(amount) = text.strip_suffix("Gi").and_then(|it| it.parse::<f64>().ok()) {
-        format!("{amount}Gi")
     } else if text.trim_start().starts_with('<') {
         Vec::from_iter(text.split('>').map(|it| it.trim().trim_end_matches('/').trim_end()))
             .join(">")

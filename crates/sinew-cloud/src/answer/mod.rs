@@ -137,13 +137,15 @@ impl Fill<'_> {
 
 /// What a read shows for a value that was written, if that is another.
 pub fn respelt(spelling: &Spelling, sent: &Value) -> Option<Value> {
-    let text = &*body::spelling(sent).filter(|_| sent.is_known() && !sent.is_secret())?;
+    let text = sent.as_str()?;
     match spelling {
         Spelling::Region => regions::spelt_out(text).map(Value::from),
         Spelling::Typed => {
             let flag = || text.to_ascii_lowercase().parse::<bool>().ok().map(Value::from);
             text.parse::<i64>().ok().map(Value::from).or_else(flag)
         }
-        Spelling::Values(values) => values.get(&text.to_lowercase()).map(|it| Value::clone(it)),
+        Spelling::Words(words) => {
+            words.iter().find(|it| it.eq_ignore_ascii_case(text)).map(|it| it.as_str().into())
+        }
     }
 }

@@ -22,12 +22,10 @@ struct Breach {
 
 pub(super) fn check(write: &Surroundings<'_>, verb: Verb, effects: &mut Effects) {
     // What refuses every second PUT may well take a PATCH.
-    let is_about_repeating =
-        |fact: &Constraint| fact.on == Writes::Update && fact.fields().is_empty();
     judge(write, effects, |fact| {
         fact.call.is_empty()
             && write.is_among(fact.on)
-            && !(verb == Verb::Patch && is_about_repeating(fact))
+            && !(verb == Verb::Patch && fact.forbids_repeating())
     });
 }
 

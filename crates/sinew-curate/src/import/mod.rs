@@ -83,7 +83,8 @@ impl Drafts<'_> {
             .into_iter()
             .chain(stated.map(|(key, value)| (key.clone(), value.clone())))
             .collect();
-        let file = format!("{}.jsonl", name.namespace().to_lowercase().replace(EVERY_TYPE, "every-type"));
+        let file =
+            format!("{}.jsonl", name.namespace().to_lowercase().replace(EVERY_TYPE, "every-type"));
         self.rows.entry(id).or_insert(Row { kind: kind.to_owned(), keys, file });
     }
 }

@@ -113,7 +113,7 @@ fn add_unechoed(drafts: &mut Drafts<'_>, lines: &[Line]) {
             .filter(|it| it.is_string() || it.is_number() || it == true);
         match (line.fact.as_str(), default) {
             ("write-only" | "secret", _) if path != "properties" => {
-                drop(all.entry(&line.of).or_default().0.insert(path))
+                all.entry(&line.of).or_default().0.insert(path);
             }
             ("default", Some(value)) => all.entry(&line.of).or_default().1.push((path, value)),
             _ => {}

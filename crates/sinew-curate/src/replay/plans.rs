@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use sinew_arm::{Object, ResourceId, Value};
+use sinew_catalog::kinds::Constraint;
 use sinew_catalog::types::DEPLOYMENT;
 use sinew_engine::Outcome;
 use sinew_plan::{Fate, Plan, Proposal};
@@ -45,7 +46,11 @@ pub(crate) fn run(folder: &Path, schemas: Option<&Schemas>, lists: bool) -> Resu
                     (file.file_name().unwrap_or_default().display(), write.id.resource_type());
                 lists.then(|| println!("{what}\t{name}:{}\t{of}\t{detail}", index + 1))
             };
-            let noise = noise(&write.plan(sent));
+            let plan = write.plan(sent);
+            if is_written_only_once(&plan) {
+                continue;
+            }
+            let noise = noise(&plan);
             if !unchanged.note(noise.is_empty()) {
                 list("noise", noise.join("\t"));
             } else if let Some((key, altered)) =
@@ -116,6 +121,16 @@ impl<'a> Write<'a> {
         };
         Plan::new(&proposal, &self.state)
     }
+}
+
+/// Azure refuses every second PUT of some types, and their plan rightly says so.
+fn is_written_only_once(plan: &Plan) -> bool {
+    let mut refusals = plan.trace.operations.iter().filter_map(|it| it.effects.refusal());
+    refusals.any(|problem| {
+        let mut rows =
+            sinew_catalog::of(problem.resource.resource_type()).rows::<Constraint>().iter();
+        rows.any(|row| Some(row.id) == problem.evidence.fact && row.forbids_repeating())
+    })
 }
 
 /// All that the plan shows, be it sure of it or not.

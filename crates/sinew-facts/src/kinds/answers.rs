@@ -1,7 +1,5 @@
 //! How Azure's answer about a resource differs from what was written. No row here judges a write.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 use sinew_arm::Path;
 
@@ -43,8 +41,8 @@ pub enum Spelling {
     Region,
     /// The number or the boolean that a text spells.
     Typed,
-    /// By the spelling of what was written, in lower case.
-    Values(BTreeMap<String, Json>),
+    /// That of the one among these which it equals in another case.
+    Words(Vec<String>),
 }
 
 /// What a write states and a read leaves out.
@@ -60,9 +58,9 @@ pub struct Unechoed {
     /// Azure picks a value of its own for empty text, zero or an empty list.
     #[serde(default)]
     pub blanks: Vec<Path>,
-    /// A read has the time of the write here, whatever was written.
+    /// A read has a value of its own here, such as the time of the write.
     #[serde(default)]
-    pub stamps: Vec<Path>,
+    pub replaced: Vec<Path>,
     /// The names of tags that a read has although no write had them.
     #[serde(default)]
     pub tags: Vec<String>,
@@ -113,11 +111,7 @@ impl Kind for Respelt {
         let form = match &self.to {
             Spelling::Region => "as a region's full name".to_owned(),
             Spelling::Typed => "as a number or a boolean, even if it was sent as text".to_owned(),
-            Spelling::Values(values) => {
-                let pairs =
-                    values.iter().map(|(sent, shown)| format!("`{}` for '{sent}'", **shown));
-                format!("as {}", Vec::from_iter(pairs).join(", "))
-            }
+            Spelling::Words(words) => format!("spelt as in {}", words.join(", ")),
         };
         format!("A read shows `{}` {form}", self.path.spoken())
     }
@@ -128,16 +122,20 @@ impl Kind for Unechoed {
     const JUDGES: bool = false;
 
     fn describe(&self) -> String {
-        let values = self.values.iter().map(|(path, it)| format!("`{}` if it is `{}`", path.spoken(), **it));
+        let values =
+            self.values.iter().map(|(path, it)| format!("`{}` if it is `{}`", path.spoken(), **it));
         let parts = [
             ("leaves out", spoken(&self.paths)),
             ("leaves out", Vec::from_iter(values).join(", ")),
             ("has Azure's choice for a blank in", spoken(&self.blanks)),
-            ("has the time of the write in", spoken(&self.stamps)),
+            ("has a value of its own in", spoken(&self.replaced)),
             ("can have tags that no write had:", self.tags.join(", ")),
         ];
         let stated = parts.iter().filter(|(_, list)| !list.is_empty());
-        format!("A read {}", Vec::from_iter(stated.map(|(verb, list)| format!("{verb} {list}"))).join("; it "))
+        format!(
+            "A read {}",
+            Vec::from_iter(stated.map(|(verb, list)| format!("{verb} {list}"))).join("; it ")
+        )
     }
 }
 

@@ -153,6 +153,11 @@ impl Constraint {
         self.conditions().flat_map(Condition::fields).collect()
     }
 
+    /// Whether it refuses a second write, whatever that has.
+    pub fn forbids_repeating(&self) -> bool {
+        self.on == Writes::Update && self.fields().is_empty()
+    }
+
     pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
         self.require.as_deref().into_iter().chain([&self.when])
     }

@@ -4,9 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use serde_json::{Map, json};
-use sinew_arm::{Object, Value};
+use sinew_arm::{Object, Value, path};
 use sinew_catalog::collections::{self, Form};
+use sinew_catalog::kinds::HeldByChild;
+use sinew_cloud::body::surely_differ;
 
+use super::echoes::term;
 use super::patterns::Source;
 use super::samples::{Sample, pairs};
 use super::votes::{self, Ballot, Feature, Outcome, Verdict};
@@ -52,7 +55,7 @@ struct Walk<'a> {
 }
 
 pub(super) fn add(drafts: &mut Drafts<'_>, group: &Group<'_>) {
-    let instances = Vec::from_iter(group.samples.iter().map(|&sample| {
+    let instances = Vec::from_iter(group.samples.iter().filter(|it| !it.is_derived()).map(|&sample| {
         let mut features = BTreeSet::new();
         votes::features("", "", &sample.written, &mut features);
         let mut of_parent = BTreeSet::new();
@@ -98,6 +101,8 @@ impl<'a> Walk<'a> {
             let is_overridden = each.is_empty() && OVERRIDDEN.contains(&path.as_str());
             if is_overridden {
                 self.overriding(&path, key, instances);
+            } else {
+                self.overruling(each, &path, key, instances);
             }
             self.gaps(each, &path, key, instances);
             let inner = instances.iter().filter_map(|it| {
@@ -185,6 +190,43 @@ impl<'a> Walk<'a> {
         for verdict in votes::decide(&Vec::from_iter(instances.iter().filter_map(ballot)), 1) {
             if key != "provisioningState" || is_at_rest(&verdict) {
                 self.note("", path, verdict, true);
+            }
+        }
+    }
+
+    /// Azure puts another term in the place of some that are written, as an app's kind decides
+    /// whether it is `reserved`.
+    fn overruling(&mut self, each: &str, path: &str, key: &str, instances: &[Instance<'a>]) {
+        let held = sinew_catalog::of(&self.group.of).rows::<HeldByChild>();
+        let is_held = held.iter().any(|row| path::after(path, &row.path).is_some());
+        if is_held || key == "value" || !self.known.has_anywhere(&self.group.of, &joined(each, path)) {
+            return;
+        }
+        let mut by_term = BTreeMap::<_, Vec<_>>::new();
+        // The answer to an update may still show what was there before.
+        for instance in
+            instances.iter().filter(|it| it.sample.is_first && it.sample.earlier.is_none())
+        {
+            let values = instance.written.and_then(|it| it.get(key)).zip(instance.shown.get(key));
+            let Some((written, shown)) = values.filter(|(_, shown)| !shown.is_null()) else {
+                continue;
+            };
+            let is_free = |term: &str| term.contains(' ') || term.parse().is_ok_and(|it: i64| it != 0);
+            let Some(sent) = term(instance.sample, written).filter(|it| !is_free(it)) else { continue };
+            let mut ballot = instance.ballot(key);
+            ballot
+                .outcomes
+                .retain(|it| matches!(it, Outcome::Value(it) if !it.json.contains("${")));
+            if !surely_differ(written, shown) {
+                ballot.outcomes = vec![Outcome::Absent];
+            }
+            by_term.entry(sent).or_default().push(ballot);
+        }
+        let field = if each.is_empty() { path.to_owned() } else { format!("item:{path}") };
+        for (sent, ballots) in by_term {
+            for mut verdict in votes::decide(&ballots, 2) {
+                verdict.when.insert(0, json!({ "field": field, "is": sent }));
+                self.note(each, path, verdict, true);
             }
         }
     }

@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::json;
-use sinew_arm::Value;
+use sinew_arm::{Value, path};
+use sinew_catalog::kinds::HeldByChild;
 use sinew_catalog::{collections, condition};
+use sinew_cloud::body::surely_differ;
 
 use super::samples::{Sample, pairs};
 use super::spellings::{is_word, spelling};
@@ -33,12 +35,15 @@ pub(super) fn add(drafts: &mut Drafts<'_>, group: &Group<'_>) {
     let (mut lists, mut witness) = (BTreeMap::<_, Vec<_>>::new(), None);
     for (path, echoes) in all.values() {
         if let Some((to, recording)) = spelling(echoes) {
-            let keys = json!({ "path": path, "to": to, "evidence": group.evidence(recording, true) });
+            let keys =
+                json!({ "path": path, "to": to, "evidence": group.evidence(recording, true) });
             group.draft(drafts, "respelt", path, keys);
         }
         // A read that follows another write proves nothing.
         let answers = Vec::from_iter(echoes.iter().filter(|it| it.sample.put.is_some()));
-        for (list, entry) in left_out(path, &answers, echoes).into_iter().chain(overruled(path, &answers)) {
+        for (list, entry) in
+            left_out(path, &answers, echoes).into_iter().chain(overruled(path, &answers))
+        {
             lists.entry(list).or_default().push(entry);
             witness = witness.or(answers.first().map(|it| it.sample.recording));
         }
@@ -54,46 +59,75 @@ pub(super) fn add(drafts: &mut Drafts<'_>, group: &Group<'_>) {
 type Entry = (&'static str, serde_json::Value);
 
 fn left_out(path: &str, answers: &[&Echo<'_>], all: &[Echo<'_>]) -> Vec<Entry> {
-    let unshown = answers.iter().filter(|it| !it.shown.is_some_and(is_telling) && is_telling(it.written));
-    let unshown = unshown.filter(|it| it.shown != Some(&Value::Bool(false)));
-    let sent = BTreeSet::from_iter(unshown.map(|it| term(it.sample, it.written)));
+    let is_left_out = |it: &&&Echo<'_>| {
+        is_telling(it.written)
+            && it.shown.is_none_or(|it| !is_telling(it) && it.as_bool().is_none())
+    };
+    let mut sent = BTreeMap::<_, BTreeSet<_>>::new();
+    for echo in answers.iter().filter(is_left_out) {
+        sent.entry(term(echo.sample, echo.written)).or_default().insert(echo.sample.recording);
+    }
     let shown = all.iter().filter(|it| it.shown.is_some_and(is_telling));
+    let echoed = BTreeSet::from_iter(shown.map(|it| term(it.sample, it.written)));
     // A single term may be the default, which alone is left out.
-    if (sent.len() > 1 || sent.contains(&None)) && shown.clone().next().is_none() {
+    if (sent.len() > 1 || sent.contains_key(&None)) && echoed.is_empty() {
         return vec![("paths", json!(path))];
     }
-    let echoed = BTreeSet::from_iter(shown.map(|it| term(it.sample, it.written)));
-    sent.difference(&echoed).flatten().map(|value| ("values", json!([path, value]))).collect()
+    // Some defaults are shown only beside other settings.
+    sent.retain(|value, recordings| !echoed.contains(value) || recordings.len() > 1);
+    sent.keys().flatten().map(|value| ("values", json!([path, value]))).collect()
 }
 
 fn overruled(path: &str, answers: &[&Echo<'_>]) -> Option<Entry> {
-    let is_blank = |value: &Value| *value == Value::Int(0) || value.as_str() == Some("") || value.as_array().is_some_and(<[_]>::is_empty);
-    let is_filled = |it: &&Echo<'_>| it.shown.is_some_and(|it| !is_blank(it));
-    let (blank, stated): (Vec<_>, Vec<_>) = answers.iter().copied().partition(|it| is_blank(it.written));
-    let is_stamped = |it: &&Echo<'_>| {
-        let shown = it.shown.and_then(Value::as_str);
-        it.written.as_str().zip(shown).is_some_and(|(sent, shown)| {
-            let time = |text: &str| text.parse::<jiff::Timestamp>().ok();
-            time(sent).zip(time(shown)).is_some_and(|(a, b)| a < b && b.duration_since(a).as_hours() == 0)
-        })
+    let is_blank = |value: &Value| {
+        *value == Value::Int(0)
+            || value.as_str() == Some("")
+            || value.as_array().is_some_and(<[_]>::is_empty)
     };
-    if !stated.is_empty() && stated.iter().all(is_stamped) {
-        Some(("stamps", json!(path)))
+    let (blank, stated): (Vec<_>, Vec<_>) =
+        answers.iter().copied().partition(|it| is_blank(it.written));
+    let is_stamped = |it: &&Echo<'_>| {
+        let time = |value: &Value| value.as_str()?.parse::<jiff::Timestamp>().ok();
+        let times = time(it.written).zip(it.shown.and_then(time));
+        times
+            .is_some_and(|(sent, shown)| sent < shown && shown.duration_since(sent).as_hours() == 0)
+    };
+    // The parent's answer has only a rough copy of what a child holds.
+    let held = sinew_catalog::of(answers.first()?.sample.id.resource_type()).rows::<HeldByChild>();
+    let is_rough = held.iter().any(|row| path::after(path, &row.path).is_some())
+        && answers.iter().any(|it| it.shown.is_none_or(|shown| surely_differ(it.written, shown)));
+    let filled = blank.iter().filter(|it| it.shown.is_some_and(|it| !is_blank(it))).count();
+    if is_rough || !stated.is_empty() && stated.iter().all(is_stamped) {
+        Some(("replaced", json!(path)))
     } else {
-        (!blank.is_empty() && blank.iter().all(is_filled)).then(|| ("blanks", json!(path)))
+        (filled > 0 && 10 * filled >= 9 * blank.len()).then(|| ("blanks", json!(path)))
     }
 }
 
 /// Tags that the answer to a creation has, and the creation had not, in several recordings.
 pub(super) fn add_tags(drafts: &mut Drafts<'_>, group: &Group<'_>) {
     let mut added = BTreeMap::<_, BTreeSet<_>>::new();
-    for (sample, put) in group.samples.iter().filter_map(|it| Some((it, it.put.as_ref().filter(|_| it.is_first)?))) {
-        let names = sample.shown.get("tags").and_then(Value::as_object).into_iter().flat_map(|it| it.keys());
-        for name in names.filter(|name| put.get("tags").and_then(|it| it.get(name)).is_none() && !name.contains('/')) {
+    for (sample, put) in
+        group.samples.iter().filter_map(|it| Some((it, it.put.as_ref().filter(|_| it.is_first)?)))
+    {
+        let names = sample
+            .shown
+            .get("tags")
+            .and_then(Value::as_object)
+            .into_iter()
+            .flat_map(|it| it.keys());
+        for name in names.filter(|name| {
+            put.get("tags").and_then(|it| it.get(name)).is_none() && !name.contains('/')
+        }) {
             added.entry(name.to_lowercase()).or_default().insert(sample.recording);
         }
     }
-    added.retain(|_, recordings| recordings.len() > 1);
+    let is_ever_sent = |name: &str| {
+        let mut creations =
+            group.samples.iter().filter(|it| it.is_first).filter_map(|it| it.put.as_ref());
+        creations.any(|put| put.get("tags").and_then(|it| it.get(name)).is_some())
+    };
+    added.retain(|name, recordings| recordings.len() > 1 && !is_ever_sent(name));
     if let Some(recording) = added.values().flatten().next() {
         let keys = json!({ "tags": Vec::from_iter(added.keys()), "evidence": group.evidence(*recording, false) });
         drafts.insert("unechoed", &group.of, "tags", keys);
@@ -101,7 +135,7 @@ pub(super) fn add_tags(drafts: &mut Drafts<'_>, group: &Group<'_>) {
 }
 
 /// A flag, a number or one of Azure's own words, in lower case.
-fn term(sample: &Sample, value: &Value) -> Option<String> {
+pub(super) fn term(sample: &Sample, value: &Value) -> Option<String> {
     let text = condition::spelling(value).filter(|_| !value.is_secret())?;
     is_word(sample, &text).then(|| text.to_lowercase())
 }

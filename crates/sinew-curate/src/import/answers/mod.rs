@@ -47,7 +47,10 @@ pub(super) fn add(drafts: &mut Drafts<'_>, folder: &Path) -> Result<()> {
         silences::add(drafts, &group);
     }
     let of = sinew_facts::EVERY_TYPE.into();
-    echoes::add_tags(drafts, &Group { of, name: None, samples: samples.iter().collect(), sources: &sources });
+    echoes::add_tags(
+        drafts,
+        &Group { of, name: None, samples: samples.iter().collect(), sources: &sources },
+    );
     Ok(())
 }
 

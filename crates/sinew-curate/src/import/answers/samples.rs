@@ -132,6 +132,13 @@ impl Sample {
         members
     }
 
+    /// Whether it was restored or copied, and so has settings that no write shows.
+    pub(super) fn is_derived(&self) -> bool {
+        let modes = ["properties.createMode", "properties.resource.createMode"];
+        let mut modes = modes.iter().filter_map(|it| body::string(&self.written, it));
+        modes.any(|mode| !["default", "create", "update"].contains(&mode.to_lowercase().as_str()))
+    }
+
     /// An app's `config/web` and `config/logs` have nothing in common but their type.
     pub(super) fn fixed_name(&self) -> Option<String> {
         let name = self.id.name().to_lowercase();

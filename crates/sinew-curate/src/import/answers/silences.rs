@@ -6,6 +6,7 @@ use serde_json::json;
 use sinew_arm::{Object, Value};
 use sinew_cloud::body::{self, surely_differ};
 
+use super::patterns::is_unpredictable;
 use super::{Drafts, Group, is_plain_key, joined};
 
 #[derive(Default)]
@@ -17,7 +18,7 @@ struct Setting<'a> {
 }
 
 pub(super) fn add(drafts: &mut Drafts<'_>, group: &Group<'_>) {
-    let writes = || group.samples.iter().filter_map(|it| Some((*it, it.put.as_ref()?)));
+    let writes = || group.samples.iter().filter(|it| !it.is_derived()).filter_map(|it| Some((*it, it.put.as_ref()?)));
     let mut settings = BTreeMap::<String, Setting<'_>>::new();
     for (sample, put) in writes() {
         each_scalar("", &sample.shown, &mut |path, shown| match body::value(put, &path) {
@@ -77,7 +78,7 @@ fn each_scalar<'a>(at: &str, object: &'a Object, visit: &mut dyn FnMut(String, &
         match value {
             Value::Object(inner) => each_scalar(&joined(at, key), inner, visit),
             Value::Array(_) | Value::Null => {}
-            _ if value.as_str().is_some_and(super::patterns::is_unpredictable) => {}
+            _ if value.as_str().is_some_and(is_unpredictable) => {}
             _ => visit(joined(at, key), value),
         }
     }

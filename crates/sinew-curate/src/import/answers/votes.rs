@@ -21,6 +21,8 @@ const MIN_PURITY: f64 = 0.85;
 const MAX_CONDITIONS: usize = 6;
 const MAX_FEATURE_DEPTH: usize = 4;
 const MIN_SETTLING_RECORDINGS: usize = 3;
+/// A host is named otherwise only on request, as a storage account is in a DNS zone of its own.
+const MIN_HOST_SHARE: f64 = 0.9;
 /// Sums of shares are not exact.
 const SLACK: f64 = 1e-6;
 
@@ -93,7 +95,9 @@ fn verdict(
         Outcome::Value(_) => (1, MIN_SETTLING_RECORDINGS),
     };
     let total = total(ballots.iter());
-    let is_settled = is_sound && weight + SLACK >= total && recordings.len() >= settling;
+    let is_host = matches!(outcome, Outcome::Value(Pattern { rank: Rank::Host, .. }));
+    let least = if is_host { MIN_HOST_SHARE * total } else { total };
+    let is_settled = is_sound && weight + SLACK >= least && recordings.len() >= settling;
     let recording = *recordings.first()?;
     (recordings.len() >= needed.max(min_recordings) && 2.0 * weight + SLACK >= total)
         .then(|| Verdict { when, outcome: outcome.clone(), is_settled, recording })
