@@ -134,7 +134,7 @@ pub fn is_born_with_parent(resource_type: &str, name: &str) -> bool {
     let is_it = |other: &str| other == "*" || other.eq_ignore_ascii_case(name);
     let stated = crate::of(resource_type).rows::<Trait>().iter().find_map(|fact| match &fact.is {
         Mark::Born(names) => names.iter().any(|it| is_it(it)).then_some(true),
-        Mark::Unborn => Some(false),
+        Mark::Unborn(names) => names.iter().any(|it| is_it(it)).then_some(false),
         _ => None,
     });
     stated.unwrap_or_else(|| {

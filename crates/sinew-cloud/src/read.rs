@@ -39,6 +39,10 @@ impl Cloud {
             let writer = collections::list_writer(id.resource_type(), id.name());
             match writer.filter(|writer| writer.list.is_none()) {
                 Some(writer) => self.settings(id, writer, unknown).into(),
+                // It is how an app's other settings are read.
+                None if self.purpose == Purpose::Emulation && name.eq_ignore_ascii_case("list") => {
+                    self.shown(id).into()
+                }
                 None => Value::from(unknown).into_secret(),
             }
         })
@@ -75,7 +79,7 @@ impl Cloud {
 
     /// What is written of a resource that exists, even if it only came with its parent.
     pub fn written(&self, id: &ResourceId) -> Object {
-        self.with_parents_part(id, self.view(id).unwrap_or_else(|| identity(id)))
+        self.with_parents_part(id, self.view(id).unwrap_or_else(|| self.unwritten(id)))
     }
 
     /// The same as Azure would show it.
@@ -90,12 +94,20 @@ impl Cloud {
                 (self.trusts_observations && is_declared()).then_some(Trust::Settled)
             }
         };
-        self.viewed(id, trust).unwrap_or_else(|| self.completed(id, identity(id), trust))
+        self.viewed(id, trust).unwrap_or_else(|| self.completed(id, self.unwritten(id), trust))
     }
 
     fn viewed(&self, id: &ResourceId, trust: Option<Trust>) -> Option<Object> {
         let record = self.store.get(id).filter(|record| !is_entry(&record.id))?;
         Some(self.assemble(record, trust))
+    }
+
+    /// Clients of an emulation count on `properties`, even where nothing is known of them.
+    fn unwritten(&self, id: &ResourceId) -> Object {
+        match self.purpose {
+            Purpose::Emulation => identity(id).with("properties", Object::new()),
+            Purpose::Rehearsal => identity(id),
+        }
     }
 
     /// Some children show a part of what their parent was sent, beneath what they were sent.

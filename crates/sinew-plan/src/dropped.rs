@@ -94,7 +94,10 @@ pub(crate) fn by<'a>(
             Reading { id, body: sent, others: &|_| None, tenant: "", trust: Trust::Likely };
         Value::from(reading.answer())
     });
-    walk.found.retain(|it| it.owner != *id || !it.is_given_back_in(&fresh));
+    let stated = Value::from(sent.clone());
+    let is_azures =
+        |it: &Dropped<'_>| it.place_in(&stated).is_none() && it.is_given_back_in(&fresh);
+    walk.found.retain(|it| it.owner != *id || !is_azures(it));
     walk.found
 }
 

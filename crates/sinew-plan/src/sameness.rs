@@ -42,13 +42,13 @@ fn spelt(path: &str, text: &str) -> String {
         id_spelt(&id)
     } else if let Some(amount) = text.strip_suffix("Gi").and_then(|it| it.parse::<f64>().ok()) {
         format!("{amount}Gi")
+    } else if let Some(seconds) = condition::seconds(text) {
+        format!("PT{seconds}S")
     } else if is_region || regions::spelt_out(text).is_some() || text.split(',').all(is_word) {
         regions::plain(text)
     } else if let Ok(time) = text.parse::<jiff::Timestamp>().or_else(|_| format!("{text}Z").parse())
     {
         time.to_string()
-    } else if let Some(seconds) = condition::seconds(text) {
-        format!("PT{seconds}S")
     } else if text.trim_start().starts_with('<') {
         Vec::from_iter(text.split('>').map(|it| it.trim().trim_end_matches('/').trim_end()))
             .join(">")

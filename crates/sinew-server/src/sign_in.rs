@@ -16,6 +16,7 @@ use crate::reply::{Refusal, Reply, codes};
 
 /// The object id of the one principal that there is.
 pub(crate) const PRINCIPAL: &str = "00000000-0000-0000-0000-000000000004";
+pub(crate) const DATA_PLANE: &str = "data-plane";
 
 pub(crate) struct SignIn {
     connection: Connection,
@@ -25,7 +26,11 @@ pub(crate) struct SignIn {
 pub(crate) enum OpenRoute {
     Metadata,
     OpenId,
-    Token { tenant: String },
+    /// Anything beneath the address that Terraform is given for a vault.
+    DataPlane,
+    Token {
+        tenant: String,
+    },
 }
 
 #[derive(serde::Deserialize)]
@@ -47,6 +52,7 @@ impl OpenRoute {
             (&Method::POST, [tenant, "oauth2", "token"] | [tenant, "oauth2", "v2.0", "token"]) => {
                 Some(Self::Token { tenant: (*tenant).to_owned() })
             }
+            (_, [DATA_PLANE, ..]) => Some(Self::DataPlane),
             _ => None,
         }
     }
@@ -65,6 +71,9 @@ impl SignIn {
                 "authorization_endpoint" => self.authority("oauth2/v2.0/authorize"),
                 "token_endpoint" => self.authority("oauth2/v2.0/token"),
             }),
+            OpenRoute::DataPlane => {
+                Refusal::new(codes::NOT_FOUND, "sinew serve has no data plane.").into()
+            }
             OpenRoute::Token { tenant } => self.grant(tenant, form, lifetime),
         }
     }

@@ -48,10 +48,12 @@ impl Reading<'_> {
         let mut answer = Value::from(self.body.clone());
         for row in facts.rows::<Respelt>() {
             for (at, value) in body::select(self.body, &row.path).found {
-                if let (Some(slot), Some(shown)) =
-                    (answer.pointed_at_mut(&at), respelt(&row.to, value))
-                {
-                    *slot = shown;
+                match (respelt(&row.to, value), answer.as_object_mut()) {
+                    (Some(Value::Null), Some(answer)) => drop(body::remove(answer, &row.path)),
+                    (Some(shown), _) => {
+                        answer.pointed_at_mut(&at).into_iter().for_each(|it| *it = shown.clone())
+                    }
+                    (None, _) => {}
                 }
             }
         }
@@ -135,16 +137,18 @@ impl Fill<'_> {
     }
 }
 
-/// What a read shows for a value that was written, if that is another.
+/// What a read shows for a value that was written, if that is another. Null is nothing.
 pub fn respelt(spelling: &Spelling, sent: &Value) -> Option<Value> {
-    let text = sent.as_str()?;
+    let text = sent.as_str();
     match spelling {
-        Spelling::Region => regions::spelt_out(text).map(Value::from),
+        Spelling::Region => regions::spelt_out(text?).map(Value::from),
         Spelling::Typed => {
-            let flag = || text.to_ascii_lowercase().parse::<bool>().ok().map(Value::from);
-            text.parse::<i64>().ok().map(Value::from).or_else(flag)
+            let flag = || text?.to_ascii_lowercase().parse::<bool>().ok().map(Value::from);
+            text?.parse::<i64>().ok().map(Value::from).or_else(flag)
         }
+        Spelling::NothingIfEmpty => sent.as_object()?.is_empty().then_some(Value::Null),
         Spelling::Words(words) => {
+            let text = text?;
             words.iter().find(|it| it.eq_ignore_ascii_case(text)).map(|it| it.as_str().into())
         }
     }

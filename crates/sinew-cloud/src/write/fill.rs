@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use sinew_arm::{Object, ResourceId, Value, object, path};
-use sinew_catalog::kinds::{Defaults, Omission, Silence, Unstated};
+use sinew_catalog::kinds::{Defaults, Mark, Omission, Silence, Unstated};
 use sinew_catalog::network::DEFAULT_SECURITY_RULES;
 use sinew_catalog::types;
 use siphasher::sip128::{Hasher128, SipHasher13};
@@ -47,7 +47,11 @@ pub(super) fn complete(cloud: &Cloud, record: &mut Record, old: Option<&Record>)
             body::fill(&mut body, path, || kept.unwrap_or(value).clone());
         }
     }
-    body::set(&mut body, "properties.provisioningState", "Succeeded".into());
+    if cloud.purpose == Purpose::Rehearsal
+        || types::marked(id.resource_type(), &Mark::Stateless).is_none()
+    {
+        body::set(&mut body, "properties.provisioningState", "Succeeded".into());
+    }
     if id.is_network() && id.parent().is_none() {
         generate(&mut body, old, "properties.resourceGuid", guid((id, "resource", cloud.salt)));
     }

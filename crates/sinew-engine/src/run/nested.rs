@@ -113,7 +113,7 @@ impl Engine<'_> {
                 let key = (from.file.path().to_owned(), link.clone());
                 self.linked.entry(key).or_insert_with(|| host.load(&from, &link)).clone()?
             }
-            _ if self.cloud.purpose() == Purpose::Emulation && link.at("uri").is_null() => {
+            _ if self.cloud.purpose() == Purpose::Emulation => {
                 crate::stored_template(self.cloud, link, from.file.path())?
             }
             _ => return Err("the linked template is not fetched".to_owned()),

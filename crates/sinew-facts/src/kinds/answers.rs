@@ -41,6 +41,8 @@ pub enum Spelling {
     Region,
     /// The number or the boolean that a text spells.
     Typed,
+    /// Not at all, if it is an object without members.
+    NothingIfEmpty,
     /// That of the one among these which it equals in another case.
     Words(Vec<String>),
 }
@@ -111,6 +113,7 @@ impl Kind for Respelt {
         let form = match &self.to {
             Spelling::Region => "as a region's full name".to_owned(),
             Spelling::Typed => "as a number or a boolean, even if it was sent as text".to_owned(),
+            Spelling::NothingIfEmpty => "only if it has members".to_owned(),
             Spelling::Words(words) => format!("spelt as in {}", words.join(", ")),
         };
         format!("A read shows `{}` {form}", self.path.spoken())

@@ -75,12 +75,17 @@ pub enum Mark {
     Addresses(Vec<Path>),
     /// Those of these names come into being with their parent. `*` is any name.
     Born(Vec<String>),
-    /// It exists only once it is written, although its name is a fixed one such as `default`.
-    Unborn,
+    /// Those of these names exist only once they are written, although a fixed name such as
+    /// `default` suggests otherwise.
+    Unborn(Vec<String>),
     /// Its children can be written although nobody has written it.
     Implied,
     /// Its path ends in its kind, and its body has no envelope.
     Nameless,
+    /// Its provider answers every change with 202, and clients take no other status.
+    Deferred,
+    /// It has no `provisioningState`, and its `properties` may be a table of the user's own.
+    Stateless,
     /// The row's code answers a write of it beneath a parent that is absent.
     OrphanWrite,
     /// The row's code answers its deletion beneath a parent that is absent.
@@ -174,9 +179,13 @@ impl Kind for Trait {
             ),
             Mark::Born(names) if names == &["*"] => "All of them come with their parent".to_owned(),
             Mark::Born(names) => format!("Its parent is born with '{}'", names.join("', '")),
-            Mark::Unborn => "It exists only once it is written".to_owned(),
+            Mark::Unborn(names) => {
+                format!("'{}' exists only once it is written", names.join("', '"))
+            }
             Mark::Implied => "Its children can be written without it".to_owned(),
             Mark::Nameless => "Its path has no name".to_owned(),
+            Mark::Deferred => "Every change to it is answered with 202".to_owned(),
+            Mark::Stateless => "It has no `provisioningState`".to_owned(),
             Mark::OrphanWrite => "It cannot be written if its parent is absent".to_owned(),
             Mark::OrphanDeletion => "It cannot be deleted if its parent is absent".to_owned(),
             Mark::Unlisted => "The list of a group's resources leaves it out".to_owned(),

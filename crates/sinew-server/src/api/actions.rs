@@ -11,6 +11,8 @@ use super::{Api, accepted, shown};
 use crate::call::Call;
 use crate::reply::{Answer, Refusal, Reply, codes, objects};
 
+/// The second is a workspace's, and the third a Cosmos DB account's.
+const KEY_ACTIONS: [&str; 3] = ["listKeys", "sharedKeys", "readonlykeys"];
 const PRIMARY_AND_SECONDARY: &[&str] = &["primaryKey", "secondaryKey"];
 const NUMBERED: &[&str] = &["key1", "key2"];
 
@@ -29,6 +31,7 @@ const KEY_NAMES: &[(&str, &[&str])] = &[
     ),
     ("Microsoft.EventGrid", NUMBERED),
     ("Microsoft.EventHub", PRIMARY_AND_SECONDARY),
+    ("Microsoft.OperationalInsights", &["primarySharedKey", "secondarySharedKey"]),
     ("Microsoft.Relay", PRIMARY_AND_SECONDARY),
     ("Microsoft.ServiceBus", PRIMARY_AND_SECONDARY),
     ("Microsoft.SignalRService", PRIMARY_AND_SECONDARY),
@@ -38,7 +41,8 @@ impl Api {
     pub(super) fn act(&mut self, call: &Call, id: &ResourceId, name: &str) -> Answer {
         self.require(id)?;
         let request = Request { id, api_version: &call.api_version()?, writer: None };
-        if !name.to_lowercase().starts_with("list") {
+        let gives_keys = KEY_ACTIONS.iter().any(|it| it.eq_ignore_ascii_case(name));
+        if !gives_keys && !name.to_lowercase().starts_with("list") {
             let unknown = || {
                 let message =
                     format!("sinew serve does not emulate the action '{name}' of this type.");
@@ -49,7 +53,7 @@ impl Api {
         }
         Ok(Reply::ok(match accepted(self.cloud.action(request, name))? {
             Value::Object(known) => shown::object(&known),
-            _ if name.eq_ignore_ascii_case("listKeys") => keys(id),
+            _ if gives_keys => keys(id),
             _ => Object::new(),
         }))
     }

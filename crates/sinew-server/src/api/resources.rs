@@ -3,7 +3,8 @@
 use hyper::Method;
 use sinew_arm::{Object, ResourceId, Value};
 use sinew_catalog::errors::{GROUP_NOT_FOUND, PARENT_NOT_FOUND, RESOURCE_NOT_FOUND};
-use sinew_catalog::types::{self, RESOURCE_GROUP};
+use sinew_catalog::kinds::Mark;
+use sinew_catalog::types::{self, RESOURCE_GROUP, VAULT};
 use sinew_catalog::{collections, regions};
 use sinew_cloud::{Presence, Request, body};
 
@@ -11,6 +12,7 @@ use super::{Api, accepted, roles, shown};
 use crate::Polling;
 use crate::call::Call;
 use crate::reply::{Answer, Refusal, Reply, codes};
+use crate::sign_in::DATA_PLANE;
 
 /// In these namespaces, the Azure SDK for Python refuses 201 for some types, and 200 for none.
 const CREATED_WITH_200: &str = "App AppConfiguration Batch CognitiveServices DBforMySQL \
@@ -23,7 +25,15 @@ impl Api {
             return Ok(Reply::ok(role));
         }
         self.require(id)?;
-        if let Some(view) = self.show(id) {
+        if let Some(mut view) = self.show(id) {
+            // Each time it reads a vault, Terraform calls this address, and tries for minutes.
+            let is_terraform = call
+                .header("user-agent")
+                .is_some_and(|it| it.contains("terraform-provider-azurerm"));
+            if is_terraform && id.is_type(VAULT) {
+                let address = format!("{}/{DATA_PLANE}/{}/", self.url, id.name());
+                body::set(&mut view, "properties.vaultUri", address.into());
+            }
             return Ok(self.with_etag(Reply::ok(view), id));
         }
         // It was born with its parent, and has not been written since.
@@ -59,6 +69,16 @@ impl Api {
         let done = self.with_etag(Reply::ok(view.unwrap_or_default()), id);
         let first =
             Reply { status: if is_new { creation_status(id) } else { 200 }, ..done.clone() };
+        if is_deferred(id, request.api_version) {
+            let operation = self.operations.begin(call.faults.slow, Some(id), done);
+            return Ok(self.followed_by(
+                Reply::empty(202),
+                call,
+                id,
+                &operation,
+                call.faults.polling,
+            ));
+        }
         if is_patch || !is_long_running(id) {
             return Ok(first);
         }
@@ -81,7 +101,8 @@ impl Api {
         }
         self.check_preconditions(call, id)?;
         accepted(self.change(|api| api.cloud.delete(id)))?;
-        if call.faults.slow.is_zero() || !(is_group || is_long_running(id)) {
+        let is_slow = !call.faults.slow.is_zero() && (is_group || is_long_running(id));
+        if !is_slow && !is_deferred(id, &call.api_version()?) {
             return Ok(Reply::empty(200));
         }
         Ok(self.answer_later(call, id, Reply::empty(200)))
@@ -130,7 +151,8 @@ impl Api {
         let etag = self.cloud.etag(id).unwrap_or_default();
         let matches =
             |header: &str| exists && header.split(',').any(|tag| ["*", etag].contains(&tag.trim()));
-        if let Some(header) = call.header("if-match").filter(|header| !matches(header)) {
+        // Terraform sends an empty header for none.
+        if let Some(header) = call.header("if-match").filter(|it| !it.is_empty() && !matches(it)) {
             let message = format!(
                 "Etag provided in if-match header {header} does not match etag {etag} of resource {id}."
             );
@@ -161,6 +183,11 @@ fn creation_status(id: &ResourceId) -> u16 {
 
 fn is_born_with_parent(id: &ResourceId) -> bool {
     types::is_born_with_parent(id.resource_type(), id.name())
+}
+
+fn is_deferred(id: &ResourceId, api_version: &str) -> bool {
+    types::marked(id.resource_type(), &Mark::Deferred)
+        .is_some_and(|it| it.versions.contain(api_version))
 }
 
 /// A client takes 202 only where its specification has it, which is known for these alone.

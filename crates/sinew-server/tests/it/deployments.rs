@@ -176,14 +176,16 @@ fn outputs_withhold_secrets_and_mark_what_is_unknown() {
         "secure": { "type": "securestring", "value": "literal" },
         "key": { "type": "string", "value": "[listKeys('store', '2023-05-01').keys[0].value]" },
         "blob": { "type": "string", "value": "[reference('store').primaryEndpoints.blob]" },
-        "count": { "type": "int", "value": "[length(reference('store').privateEndpointConnections)]" },
+        "web": { "type": "string", "value": "[reference('store').primaryEndpoints.web]" },
+        "count": { "type": "int", "value": "[length(reference('store').keyCreationTime.key1)]" },
         "region": { "type": "string", "value": "[resourceGroup().location]" },
     });
     client.deploy(request(with(template(json!([store])), json!({ "outputs": outputs }))));
     let expected = json!({
         "secure": { "type": "SecureString" },
         "key": { "type": "String" },
-        "blob": { "type": "String", "value": "<store.properties.primaryendpoints.blob>" },
+        "blob": { "type": "String", "value": "https://store.blob.core.windows.net/" },
+        "web": { "type": "String", "value": "<store.properties.primaryendpoints.web>" },
         "count": { "type": "Int", "value": null },
         "region": { "type": "String", "value": "westeurope" },
     });

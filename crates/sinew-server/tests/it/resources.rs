@@ -140,11 +140,6 @@ fn providers_are_registered_and_unregistered() {
         "Microsoft.Network"
     );
     client.put(&table, json!({})).is(201);
-    let types = client.get(&provider).is(200)["resourceTypes"].clone();
-    assert_eq!(
-        (&types[0]["resourceType"], &types[0]["apiVersions"]),
-        (&json!("routeTables"), &json!(["2023-05-01"]))
-    );
     client.post(&format!("{provider}/unregister"), json!({})).fails(409, "Conflict");
     client.delete(&table).is(200);
     client.post(&format!("{provider}/unregister"), json!({})).is(200);

@@ -55,20 +55,22 @@ struct Walk<'a> {
 }
 
 pub(super) fn add(drafts: &mut Drafts<'_>, group: &Group<'_>) {
-    let instances = Vec::from_iter(group.samples.iter().filter(|it| !it.is_derived()).map(|&sample| {
-        let mut features = BTreeSet::new();
-        votes::features("", "", &sample.written, &mut features);
-        let mut of_parent = BTreeSet::new();
-        votes::features("parent:", "", &sample.parent, &mut of_parent);
-        features.extend(of_parent.into_iter().filter(|it| !it.0.starts_with("parent:properties")));
-        Instance {
-            sample,
-            item: None,
-            written: Some(&sample.written),
-            shown: &sample.shown,
-            features: features.into(),
-        }
-    }));
+    let instances =
+        Vec::from_iter(group.samples.iter().filter(|it| !it.is_derived()).map(|&sample| {
+            let mut features = BTreeSet::new();
+            votes::features("", "", &sample.written, &mut features);
+            let mut of_parent = BTreeSet::new();
+            votes::features("parent:", "", &sample.parent, &mut of_parent);
+            features
+                .extend(of_parent.into_iter().filter(|it| !it.0.starts_with("parent:properties")));
+            Instance {
+                sample,
+                item: None,
+                written: Some(&sample.written),
+                shown: &sample.shown,
+                features: features.into(),
+            }
+        }));
     let mut walk = Walk { group, known: drafts.known, rows: BTreeMap::new() };
     walk.object("", "", &instances);
     for (number, (terms, Content { opens, values, recording })) in (1..).zip(walk.rows) {
@@ -199,7 +201,10 @@ impl<'a> Walk<'a> {
     fn overruling(&mut self, each: &str, path: &str, key: &str, instances: &[Instance<'a>]) {
         let held = sinew_catalog::of(&self.group.of).rows::<HeldByChild>();
         let is_held = held.iter().any(|row| path::after(path, &row.path).is_some());
-        if is_held || key == "value" || !self.known.has_anywhere(&self.group.of, &joined(each, path)) {
+        if is_held
+            || key == "value"
+            || !self.known.has_anywhere(&self.group.of, &joined(each, path))
+        {
             return;
         }
         let mut by_term = BTreeMap::<_, Vec<_>>::new();
@@ -211,8 +216,11 @@ impl<'a> Walk<'a> {
             let Some((written, shown)) = values.filter(|(_, shown)| !shown.is_null()) else {
                 continue;
             };
-            let is_free = |term: &str| term.contains(' ') || term.parse().is_ok_and(|it: i64| it != 0);
-            let Some(sent) = term(instance.sample, written).filter(|it| !is_free(it)) else { continue };
+            let is_free =
+                |term: &str| term.contains(' ') || term.parse().is_ok_and(|it: i64| it != 0);
+            let Some(sent) = term(instance.sample, written).filter(|it| !is_free(it)) else {
+                continue;
+            };
             let mut ballot = instance.ballot(key);
             ballot
                 .outcomes

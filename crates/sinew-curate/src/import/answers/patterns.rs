@@ -86,7 +86,9 @@ impl Source<'_> {
                     match pattern.filter(|it| it.as_str() != Some("${guid}")) {
                         Some(pattern) => kept.insert(key.clone(), pattern),
                         // Without what identifies it, it would be another thing.
-                        None if *key == "name" || key.to_lowercase().ends_with("id") => return None,
+                        None if *key == "name" || key.to_lowercase().ends_with("id") => {
+                            return None;
+                        }
                         None => {}
                     }
                 }
@@ -128,7 +130,10 @@ impl Source<'_> {
             pattern += &format!("${{{mark}{}}}", if is_lowered { "|lower" } else { "" });
             rest = &rest[own.len()..];
         }
-        let is_sent = || literal.contains("://") && self.sample.written.iter().any(|(_, it)| it.to_string().contains(text));
+        let is_sent = || {
+            literal.contains("://")
+                && self.sample.written.iter().any(|(_, it)| it.to_string().contains(text))
+        };
         let is_of_a_test = self.sample.names.iter().any(|name| literal.contains(name)) || is_sent();
         (!is_of_a_test && !is_unpredictable(&literal) && !text.contains("${")).then_some(pattern)
     }

@@ -18,7 +18,13 @@ struct Setting<'a> {
 }
 
 pub(super) fn add(drafts: &mut Drafts<'_>, group: &Group<'_>) {
-    let writes = || group.samples.iter().filter(|it| !it.is_derived()).filter_map(|it| Some((*it, it.put.as_ref()?)));
+    let writes = || {
+        group
+            .samples
+            .iter()
+            .filter(|it| !it.is_derived())
+            .filter_map(|it| Some((*it, it.put.as_ref()?)))
+    };
     let mut settings = BTreeMap::<String, Setting<'_>>::new();
     for (sample, put) in writes() {
         each_scalar("", &sample.shown, &mut |path, shown| match body::value(put, &path) {

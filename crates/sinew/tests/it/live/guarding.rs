@@ -86,6 +86,8 @@ fn another_writers_address_in_a_pool_is_named_and_then_kept_or_pruned() {
     let theirs = json!([{ "name": "theirs", "properties": { "ipAddress": "10.0.1.9" } }]);
     live.add(pool, json!({ "loadBalancerBackendAddresses": theirs }));
     let addresses = || live.properties(pool)["loadBalancerBackendAddresses"].take();
+    let theirs = addresses();
+    assert_eq!(theirs[0]["properties"]["ipAddress"], "10.0.1.9");
 
     for flags in ["", "--force"] {
         let stopped = live.deploy(&format!("main.bicep {flags}")).exits(1);
