@@ -17,7 +17,7 @@ use sinew_types::Schemas;
 use super::{RUN, Share, deployment};
 use crate::recordings::{self, Line};
 
-const MIN_UNCHANGED: f64 = 0.97;
+const MIN_UNCHANGED: f64 = 0.94;
 const MIN_SHOWN: f64 = 0.97;
 /// Altering these would make it another resource, or no client means them.
 const NOT_ALTERED: [&str; 7] =

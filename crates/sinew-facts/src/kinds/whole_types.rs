@@ -84,6 +84,8 @@ pub enum Mark {
     Nameless,
     /// Its provider answers every change with 202, and clients take no other status.
     Deferred,
+    /// The same, for its deletion alone.
+    DeferredDeletion,
     /// It has no `provisioningState`, and its `properties` may be a table of the user's own.
     Stateless,
     /// The row's code answers a write of it beneath a parent that is absent.
@@ -185,6 +187,7 @@ impl Kind for Trait {
             Mark::Implied => "Its children can be written without it".to_owned(),
             Mark::Nameless => "Its path has no name".to_owned(),
             Mark::Deferred => "Every change to it is answered with 202".to_owned(),
+            Mark::DeferredDeletion => "Its deletion is answered with 202".to_owned(),
             Mark::Stateless => "It has no `provisioningState`".to_owned(),
             Mark::OrphanWrite => "It cannot be written if its parent is absent".to_owned(),
             Mark::OrphanDeletion => "It cannot be deleted if its parent is absent".to_owned(),

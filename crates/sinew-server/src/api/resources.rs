@@ -69,7 +69,7 @@ impl Api {
         let done = self.with_etag(Reply::ok(view.unwrap_or_default()), id);
         let first =
             Reply { status: if is_new { creation_status(id) } else { 200 }, ..done.clone() };
-        if is_deferred(id, request.api_version) {
+        if is_marked(id, &Mark::Deferred, request.api_version) {
             let operation = self.operations.begin(call.faults.slow, Some(id), done);
             return Ok(self.followed_by(
                 Reply::empty(202),
@@ -102,7 +102,10 @@ impl Api {
         self.check_preconditions(call, id)?;
         accepted(self.change(|api| api.cloud.delete(id)))?;
         let is_slow = !call.faults.slow.is_zero() && (is_group || is_long_running(id));
-        if !is_slow && !is_deferred(id, &call.api_version()?) {
+        let version = call.api_version()?;
+        let is_deferred =
+            [Mark::Deferred, Mark::DeferredDeletion].iter().any(|it| is_marked(id, it, &version));
+        if !is_slow && !is_deferred {
             return Ok(Reply::empty(200));
         }
         Ok(self.answer_later(call, id, Reply::empty(200)))
@@ -185,9 +188,8 @@ fn is_born_with_parent(id: &ResourceId) -> bool {
     types::is_born_with_parent(id.resource_type(), id.name())
 }
 
-fn is_deferred(id: &ResourceId, api_version: &str) -> bool {
-    types::marked(id.resource_type(), &Mark::Deferred)
-        .is_some_and(|it| it.versions.contain(api_version))
+fn is_marked(id: &ResourceId, mark: &Mark, api_version: &str) -> bool {
+    types::marked(id.resource_type(), mark).is_some_and(|it| it.versions.contain(api_version))
 }
 
 /// A client takes 202 only where its specification has it, which is known for these alone.

@@ -1,9 +1,12 @@
 #![allow(clippy::disallowed_methods, clippy::unwrap_used, reason = "tests run a real server")]
 
 mod access;
+mod additions;
 mod deployments;
 mod durability;
 mod faults;
+mod platform;
+mod released;
 mod resources;
 
 use sinew_probe::{Client, GROUP};

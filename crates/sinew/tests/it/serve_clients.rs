@@ -60,6 +60,32 @@ resource "azurerm_resource_group_template_deployment" "events" {
 }
 "#;
 
+/// A closed port, so that a client which follows an endpoint of Azure's gets nowhere.
+const NO_WAY_OUT: (&str, &str) = ("HTTPS_PROXY", "http://127.0.0.1:9");
+
+/// Runs a shell script that has az, signed in.
+fn under_serve(project: &Project, flags: &str, script: &str) -> Run {
+    // Only az: the official compiler beside it would go online.
+    let inherited = std::env::var_os("PATH").unwrap();
+    let path = [peers().join("az/bin"), project.bicep().with_file_name("")];
+    let path =
+        std::env::join_paths(path.into_iter().chain(std::env::split_paths(&inherited))).unwrap();
+    let mut command = project.command(SINEW, &format!("serve {flags} -- sh -c"));
+    Run::of(command.arg(script).env("PATH", path).envs([NO_WAY_OUT]))
+}
+
+/// The endpoint's state is kept in `served`.
+fn terraform(project: &Project, flags: &str, arguments: &str) -> Run {
+    let mirror = peers().join("terraform/plugins");
+    let settings =
+        format!("provider_installation {{\n  filesystem_mirror {{ path = {mirror:?} }}\n}}\n");
+    project.write("terraformrc", settings);
+    let mut command = project.command(SINEW, &format!("serve --dir served {flags} --"));
+    command.arg(peers().join("bin/terraform")).args(arguments.split(' ')).arg("-no-color");
+    command.env("TF_CLI_CONFIG_FILE", project.path("terraformrc")).env("CHECKPOINT_DISABLE", "1");
+    Run::of(command.envs([NO_WAY_OUT]))
+}
+
 #[test]
 #[ignore = "needs az"]
 fn az_signs_in_writes_and_deploys() {
@@ -121,32 +147,48 @@ fn az_is_signed_in_under_serve() {
     let project = Project::with(&[("hub.bicep", LOSES_A_SUBNET)]);
     let script = "az group create -n rg -l 'East US' -o none && az deployment group create -g rg -f hub.bicep -o none &&
         az resource list -g rg --query '[].name' -o tsv";
-    // Only az: the official compiler beside it would go online.
-    let inherited = std::env::var_os("PATH").unwrap();
-    let path = [peers().join("az/bin"), project.bicep().with_file_name("")];
-    let path =
-        std::env::join_paths(path.into_iter().chain(std::env::split_paths(&inherited))).unwrap();
-    let mut command = project.command(SINEW, "serve --slow 1 -- sh -c");
-    assert_eq!(Run::of(command.arg(script).env("PATH", path)).exits(0).stdout, "nic\nhub\n");
+    assert_eq!(under_serve(&project, "--slow 1", script).exits(0).stdout, "nic\nhub\n");
     assert!(!project.path(".home/.azure").exists());
+}
+
+#[test]
+#[ignore = "needs az"]
+fn az_finds_providers_and_roles_and_writes_tags_and_specs() {
+    let project = Project::with(&[("hub.bicep", LOSES_A_SUBNET)]);
+    let script = "set -e; export AZURE_CORE_OUTPUT=tsv
+        az provider show -n Microsoft.Network --query \"resourceTypes[?resourceType=='routeTables'].resourceType\"
+        group=$(az group create -n rg -l eastus --query id)
+        table=$(az resource create -g rg -n t --resource-type Microsoft.Network/routeTables -p '{}' --query id)
+        az role assignment create --role Reader --scope $group --query roleDefinitionId \\
+            --assignee-object-id aaaaaaaa-0000-4000-8000-000000000000 --assignee-principal-type Group
+        az tag create --resource-id $table --tags team=mill -o none
+        az tag update --resource-id $table --operation Merge --tags cost=7 -o none
+        az resource show --ids $table --query 'join(`,`, [tags.team, tags.cost])'
+        spec=$(az ts create -g rg -n hub -v 1 -f hub.bicep --query id)
+        az deployment group create -g rg --template-spec $spec --query properties.provisioningState";
+    let reader = "Microsoft.Authorization/roleDefinitions/acdd72a7-3385-48ef-bd42-f606fba81ae7";
+    assert_eq!(
+        under_serve(&project, "", script).exits(0).stdout,
+        format!("routeTables\n{SUBSCRIPTION}/providers/{reader}\nmill,7\nSucceeded\n")
+    );
+}
+
+#[test]
+#[ignore = "needs Terraform"]
+fn terraform_applies_the_common_services_and_then_plans_nothing() {
+    let project = Project::with(&[("main.tf", include_str!("../fixtures/services.tf"))]);
+    let terraform = |arguments: &str| terraform(&project, "", arguments);
+    terraform("init").exits(0);
+    terraform("apply -auto-approve").exits(0).says("32 added");
+    terraform("plan -detailed-exitcode").exits(0);
+    terraform("destroy -auto-approve").exits(0).says("32 destroyed");
 }
 
 #[test]
 #[ignore = "needs Terraform"]
 fn terraform_applies_once_registered_and_destroys() {
-    let mirror = peers().join("terraform/plugins");
-    let settings =
-        format!("provider_installation {{\n  filesystem_mirror {{ path = {mirror:?} }}\n}}\n");
-    let project = Project::with(&[("main.tf", TERRAFORM), ("terraformrc", &settings)]);
-    let terraform = |arguments: &str| {
-        let mut command = project.command(SINEW, "serve --dir served --no-auto-register --");
-        command.arg(peers().join("bin/terraform")).args(arguments.split(' ')).arg("-no-color");
-        Run::of(
-            command
-                .env("TF_CLI_CONFIG_FILE", project.path("terraformrc"))
-                .env("CHECKPOINT_DISABLE", "1"),
-        )
-    };
+    let project = Project::with(&[("main.tf", TERRAFORM)]);
+    let terraform = |arguments: &str| terraform(&project, "--no-auto-register", arguments);
     terraform("init").exits(0);
     terraform("apply -auto-approve").exits(1).says("MissingSubscriptionRegistration");
 

@@ -100,7 +100,7 @@ fn another_writers_address_in_a_pool_is_named_and_then_kept_or_pruned() {
         .exits(2)
         .says("- properties.loadBalancerBackendAddresses[theirs]");
     live.deploy("main.bicep --prune").exits(0);
-    assert!(addresses().is_null());
+    assert_eq!(addresses(), json!([]));
 }
 
 #[test]

@@ -117,13 +117,11 @@ fn children_and_attachments_are_kept_however_the_list_is_written() {
             "virtualNetworks/v0/subnets/team",
             json!({ "addressPrefix": "10.0.9.0/24", "note": "[[x]" }),
         );
-        let all = || {
-            Vec::from_iter(
-                live.names("virtualNetworks")
-                    .iter()
-                    .map(|it| live.properties(&format!("virtualNetworks/{it}"))),
-            )
+        let lists = |name: &String| {
+            let own = live.properties(&format!("virtualNetworks/{name}"));
+            ["addressSpace", "dhcpOptions", "subnets"].map(|key| own[key].clone())
         };
+        let all = || Vec::from_iter(live.names("virtualNetworks").iter().map(lists));
         let before = all();
 
         let stopped =

@@ -66,6 +66,31 @@ fn what_azure_adds_is_no_change_but_what_it_would_reset_is() {
 }
 
 #[test]
+fn a_password_is_not_compared_and_an_omitted_setting_is_shown_with_its_default() {
+    let source = |settings: &str| {
+        format!(
+            "resource sql 'Microsoft.Sql/servers@2021-11-01' = {{
+  name: 'sql-mill'
+  location: 'West Europe'
+  properties: {{ administratorLogin: 'miller', administratorLoginPassword: 'P${{uniqueString('a')}}!1' }}
+}}
+resource images 'Microsoft.ContainerRegistry/registries@2023-07-01' = {{
+  name: 'crmill'
+  location: 'westeurope'
+  sku: {{ name: 'basic' }}
+  properties: {{ {settings} }}
+}}"
+        )
+    };
+    let (plain, open) = (source(""), source("adminUserEnabled: true"));
+    let live = Live::with(&[("plain.bicep", &plain), ("open.bicep", &open)]);
+    live.deploy("open.bicep").exits(0);
+    let same = live.plan("open.bicep").exits(0).says("No changes");
+    same.says("does not give back what is written to `administratorLoginPassword`");
+    live.plan("plain.bicep").exits(2).says("? properties.adminUserEnabled = true -> false");
+}
+
+#[test]
 fn it_says_what_it_cannot_know() {
     let source = "param stamp string = newGuid()
 resource identity 'Microsoft.ManagedIdentity/userAssignedIdentities@2023-01-31' = { name: 'id', location: 'westeurope' }
