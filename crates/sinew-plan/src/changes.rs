@@ -40,6 +40,8 @@ pub(crate) struct Changes {
     /// How many resources stay as they are, as far as Azure shows them.
     pub unchanged: usize,
     pub caveats: Vec<String>,
+    /// Whether one of those may change unseen.
+    pub is_partial: bool,
 }
 
 /// The last word of a deployment on each resource.
@@ -186,12 +188,13 @@ impl Writes {
     }
 
     pub(crate) fn changes(&self, live: &Live<'_>, secrets: &Secrets) -> Changes {
-        let mut caveats = Vec::new();
+        let (mut caveats, mut is_partial) = (Vec::new(), false);
         let written = self.sent.iter().filter_map(|(id, sent)| {
             let seen = live.see(&sent.rehearsed_as);
-            let Difference { changes: properties, caveats: more } =
+            let Difference { changes: properties, caveats: more, is_partial: is_blind } =
                 diff::of(id, sent, live, secrets);
             caveats.extend(more);
+            is_partial |= is_blind;
             let action = match seen {
                 Seen::Absent => Action::Create,
                 Seen::Unknown => Action::Unknown,
@@ -214,7 +217,7 @@ impl Writes {
             Change { id: id.clone(), action, properties: Vec::new(), site: site.clone() }
         }));
         changes.sort_by(|a, b| a.id.cmp(&b.id));
-        Changes { changes, unchanged, caveats }
+        Changes { changes, unchanged, caveats, is_partial }
     }
 }
 

@@ -87,15 +87,18 @@ impl<'a> Facts<'a> {
         self.survivals().any(|it| matches!(it, Survival::KeptIfOmitted))
     }
 
-    /// Whether a read leaves out what is written here, whatever that is.
-    pub(crate) fn is_unechoed(&self, value: &Value) -> bool {
-        let is_secret = self.last_key().is_some_and(|key| {
+    pub(crate) fn is_secret(&self, value: &Value) -> bool {
+        let is_named_so = self.last_key().is_some_and(|key| {
             write_only::is_write_only(key, value.reveal().as_text().is_some())
                 || secret_names::has_mark(key, secret_names::Mark::Sensitive)
         });
-        is_secret
+        is_named_so || self.shape.nodes().any(is_sensitive)
+    }
+
+    /// Whether a read leaves out what is written here, whatever that is.
+    pub(crate) fn is_unechoed(&self, value: &Value) -> bool {
+        self.is_secret(value)
             || self.flags.has(Flags::WRITE_ONLY)
-            || self.shape.nodes().any(is_sensitive)
             || self.unechoed().flat_map(|row| &row.paths).any(|path| self.is_at(path))
     }
 

@@ -88,7 +88,8 @@ impl Plan {
         if *fate == Fate::Pruned {
             doubts.clear();
         }
-        let Changes { changes, unchanged, caveats: uncompared } = writes.changes(&live, &secrets);
+        let Changes { changes, unchanged, caveats: uncompared, is_partial: is_blind } =
+            writes.changes(&live, &secrets);
         let failed = queries::writes(&whole).filter(|it| it.outcome == Outcome::Failed);
         let harmed = changes.iter().map(|it| &it.id).chain(losses.iter().map(|it| &it.resource));
         let queries =
@@ -101,7 +102,7 @@ impl Plan {
             losses,
             blockers,
             doubts,
-            is_partial,
+            is_partial: is_partial || is_blind,
             caveats: caveats.iter().map(|caveat| secrets.redact(caveat)).collect(),
             deployment,
             deletions,

@@ -33,6 +33,7 @@ struct Write<'a> {
 /// Prints the figures, and returns those that are too low.
 pub(crate) fn run(folder: &Path, schemas: Option<&Schemas>, lists: bool) -> Result<Vec<String>> {
     let (mut unchanged, mut shown) = (Share::default(), Share::default());
+    let mut partial = 0;
     for file in recordings::files(folder)? {
         let lines = recordings::lines(&file)?;
         for (index, line) in lines.iter().enumerate() {
@@ -51,6 +52,7 @@ pub(crate) fn run(folder: &Path, schemas: Option<&Schemas>, lists: bool) -> Resu
                 continue;
             }
             let noise = noise(&plan);
+            partial += usize::from(noise.is_empty() && plan.is_partial);
             if !unchanged.note(noise.is_empty()) {
                 list("noise", noise.join("\t"));
             } else if let Some((key, altered)) =
@@ -65,6 +67,7 @@ pub(crate) fn run(folder: &Path, schemas: Option<&Schemas>, lists: bool) -> Resu
         unchanged.held_to("writes that plan as unchanged", MIN_UNCHANGED),
         shown.held_to("altered values that the plan shows", MIN_SHOWN),
     ];
+    println!("unchanged, but with a secret or a hidden list that cannot be compared: {partial}");
     Ok(faults.into_iter().flatten().collect())
 }
 

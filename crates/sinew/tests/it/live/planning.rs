@@ -85,8 +85,9 @@ resource images 'Microsoft.ContainerRegistry/registries@2023-07-01' = {{
     let (plain, open) = (source(""), source("adminUserEnabled: true"));
     let live = Live::with(&[("plain.bicep", &plain), ("open.bicep", &open)]);
     live.deploy("open.bicep").exits(0);
-    let same = live.plan("open.bicep").exits(0).says("No changes");
+    let same = live.plan("open.bicep").exits(2).says("it is not known whether anything changes");
     same.says("does not give back what is written to `administratorLoginPassword`");
+    assert!(changes(&live.plan("open.bicep --format json").exits(2).json()).is_empty());
     live.plan("plain.bicep").exits(2).says("? properties.adminUserEnabled = true -> false");
 }
 

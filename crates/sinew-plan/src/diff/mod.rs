@@ -5,11 +5,11 @@
 //! resets it; everything else that Azure shows is taken to be Azure's own. What Azure is known not
 //! to show cannot be compared, and is no change.
 
-use std::cell::LazyCell;
+mod omitted;
 
 use sinew_arm::{Object, ResourceId, Value, path};
 use sinew_catalog::collections::{self, Form};
-use sinew_catalog::kinds::{Cleared, Defaults, Omission, Silence, Unstated};
+use sinew_catalog::kinds::Cleared;
 use sinew_catalog::lists::Order;
 use sinew_cloud::answer::Trust;
 use sinew_cloud::{body, describe};
@@ -40,12 +40,15 @@ pub(crate) struct Difference {
     pub changes: Vec<PropertyChange>,
     /// What was not compared, a sentence each.
     pub caveats: Vec<String>,
+    /// Whether a secret or a hidden list is among that, so that it may change unseen.
+    pub is_partial: bool,
 }
 
 struct Comparison {
     changes: Vec<PropertyChange>,
     /// The paths that the request states, and that Azure does not show.
     uncompared: Vec<String>,
+    is_partial: bool,
     /// The tags that the request lacks, and that Azure or a policy is likely to add again.
     foreign_tags: Vec<String>,
     /// Whether what Azure does not show is known not to be there.
@@ -66,6 +69,7 @@ pub(crate) fn of(id: &ResourceId, sent: &Sent, live: &Live<'_>, secrets: &Secret
     let mut comparison = Comparison {
         changes: Vec::new(),
         uncompared: Vec::new(),
+        is_partial: false,
         foreign_tags: Vec::new(),
         shows_all,
         is_new,
@@ -114,7 +118,7 @@ pub(crate) fn of(id: &ResourceId, sent: &Sent, live: &Live<'_>, secrets: &Secret
         after: hide(change.after),
         ..change
     });
-    Difference { changes: hidden.collect(), caveats }
+    Difference { changes: hidden.collect(), caveats, is_partial: comparison.is_partial }
 }
 
 /// Whether the type's properties are known well enough to say all that a write changes.
@@ -192,7 +196,9 @@ impl Comparison {
         if !is_tag(path)
             && (is_masked || is_unshown && (is_hidden_list || facts.is_unechoed(after)))
         {
-            return self.uncompared.extend((!is_hidden_list).then(|| path.to_owned()));
+            self.is_partial |=
+                is_hidden_list || before.is_some_and(is_mask) || facts.is_secret(after);
+            return self.uncompared.push(path.to_owned());
         }
         let is_objects =
             |items: &[Value]| items.iter().all(|item| item.reveal().as_object().is_some());
@@ -231,6 +237,7 @@ impl Comparison {
             Self { changes: Vec::new(), uncompared: Vec::new(), foreign_tags: Vec::new(), ..*self };
         inside.compare(path, facts, before.map(Value::reveal), after.reveal());
         self.uncompared.extend((!inside.uncompared.is_empty()).then(|| path.to_owned()));
+        self.is_partial |= !inside.uncompared.is_empty();
         if !inside.changes.is_empty() {
             let is_certain =
                 (self.is_new || before.is_some()) && inside.changes.iter().any(|it| it.is_certain);
@@ -282,71 +289,6 @@ impl Comparison {
         }
         let is_certain = is_modelled && dropped.veil != Some(Veil::Unknown);
         self.note(&path, Some(&dropped.value), None, is_certain);
-    }
-
-    fn omitted(&mut self, id: &ResourceId, facts: &Facts<'_>, shown: &Object, sent: &Object) {
-        let is_omitted = |path: &str| matches!(body::field(sent, path), body::Field::Absent);
-        let tags = shown.get("tags").and_then(Value::as_object).into_iter().flat_map(Object::iter);
-        let stated = body::value(sent, "tags");
-        let is_left_out = |key: &str| {
-            stated.is_none_or(|tags| {
-                tags.as_object().is_some_and(|it| !it.is_vague() && !it.contains(key))
-            })
-        };
-        for (key, value) in tags.filter(|(key, _)| is_left_out(key)) {
-            match facts.adds_tag(key) {
-                true => self.foreign_tags.push(key.to_string()),
-                false => self.note(
-                    &format!("tags.{key}"),
-                    Some(value),
-                    None,
-                    is_modelled(id) || stated.is_some(),
-                ),
-            }
-        }
-        if !is_modelled(id) {
-            return;
-        }
-        let rows = sinew_catalog::of(id.resource_type());
-        let reset = rows.rows::<Omission>().iter().filter(|row| !row.kept).map(|row| &row.property);
-        for path in reset.chain(rows.rows::<Cleared>().iter().flat_map(|row| &row.paths)) {
-            if let Some(was) =
-                body::value(shown, path).filter(|it| !is_empty(it) && is_omitted(path))
-            {
-                self.note(path, Some(was), None, true);
-            }
-        }
-        let defaults = rows.rows::<Defaults>().iter().filter(|it| it.resets && it.when.is_always());
-        for (path, default) in defaults.flat_map(|row| &row.values.0) {
-            let is_read_only =
-                path::keys(path).fold(facts.clone(), |at, key| at.key(key)).is_read_only();
-            let was = body::value(shown, path).filter(|it| !is_same(path, it, default));
-            let is_noted = self.changes.iter().any(|change| change.path == **path);
-            if was.is_some() && is_omitted(path) && !is_read_only && !is_noted {
-                self.note(path, was, Some(default), true);
-            }
-        }
-    }
-
-    /// A setting that the request leaves out, and that is not at the default which Azure gives it.
-    fn unstated(&mut self, id: &ResourceId, live: &Live<'_>, shown: &Object, sent: &Object) {
-        let rows = sinew_catalog::of(id.resource_type()).rows::<Unstated>().iter();
-        let fresh = LazyCell::new(|| live.answer_to(id, sent, Trust::Settled));
-        for row in rows.filter(|row| row.effect != Silence::Keeps) {
-            for path in
-                row.paths.iter().filter(|it| matches!(body::field(sent, it), body::Field::Absent))
-            {
-                let facts = path::keys(path).fold(live.facts(id, ""), |at, key| at.key(key));
-                let is_noted = self.changes.iter().any(|it| path::after(path, &it.path).is_some());
-                if let Some(was) =
-                    body::value(shown, path).filter(|_| !is_noted && !facts.is_kept_if_omitted())
-                    && let Some(default) =
-                        body::value(&fresh, path).filter(|it| !is_same(path, was, it))
-                {
-                    self.note(path, Some(was), Some(default), row.effect == Silence::Resets);
-                }
-            }
-        }
     }
 
     fn note(
