@@ -31,6 +31,19 @@ fn a_read_has_defaults_by_sku_and_values_made_from_the_name() {
 }
 
 #[test]
+fn a_member_of_a_list_gets_an_id_from_its_own_name() {
+    let (_server, client) = start(Options::default());
+    let subnet = network("virtualNetworks/hub/subnets/apps");
+    let delegation =
+        json!({ "name": "ours", "properties": { "serviceName": "Microsoft.App/environments" } });
+    let body =
+        json!({ "properties": { "addressPrefix": "10.0.4.0/23", "delegations": [delegation] } });
+    client.put(&network("virtualNetworks/hub"), vnet(&[])).is(201);
+    let read = client.put(&subnet, body).is(201);
+    assert_eq!(read["properties"]["delegations"][0]["id"], format!("{subnet}/delegations/ours"));
+}
+
+#[test]
 fn a_stated_value_beats_a_default() {
     let (_server, client) = start(Options::default());
     let mut body = storage("Standard_LRS");

@@ -106,6 +106,13 @@ impl Source<'_> {
             let mark = named.or(text.starts_with(RANDOM_GUID).then_some("guid"));
             return mark.map(|mark| format!("${{{mark}}}"));
         }
+        // A name that is too short to be looked for still ends its member's id.
+        if let Some(name) = self.item.and_then(|it| it.at("name").as_str())
+            && (key == "id" && name.len() < MIN_NAME_LENGTH)
+            && let Some(list) = text.strip_suffix(name).filter(|it| it.ends_with('/'))
+        {
+            return Some(self.text("", list, lowers_names)? + "${item:name}");
+        }
         let marks = self.marks();
         let (mut pattern, mut literal, mut rest) = (String::new(), String::new(), text);
         while let Some(next) = rest.chars().next() {
