@@ -77,6 +77,11 @@ impl Cloud {
         self.viewed(id, None)
     }
 
+    /// Whether `view` would give something, without the work of putting it together.
+    pub fn has_view(&self, id: &ResourceId) -> bool {
+        self.viewable(id).is_some()
+    }
+
     /// What is written of a resource that exists, even if it only came with its parent.
     pub fn written(&self, id: &ResourceId) -> Object {
         self.with_parents_part(id, self.view(id).unwrap_or_else(|| self.unwritten(id)))
@@ -98,8 +103,11 @@ impl Cloud {
     }
 
     fn viewed(&self, id: &ResourceId, trust: Option<Trust>) -> Option<Object> {
-        let record = self.store.get(id).filter(|record| !is_entry(&record.id))?;
-        Some(self.assemble(record, trust))
+        Some(self.assemble(self.viewable(id)?, trust))
+    }
+
+    fn viewable(&self, id: &ResourceId) -> Option<&Arc<Record>> {
+        self.store.get(id).filter(|record| !is_entry(&record.id))
     }
 
     /// Clients of an emulation count on `properties`, even where nothing is known of them.

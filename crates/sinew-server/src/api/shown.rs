@@ -6,8 +6,7 @@ use sinew_cloud::{Cloud, body};
 
 /// A stored resource as a GET shows it.
 pub(super) fn resource(cloud: &Cloud, id: &ResourceId) -> Option<Object> {
-    cloud.view(id)?;
-    let mut view = object(&cloud.shown(id));
+    let mut view = object(&cloud.has_view(id).then(|| cloud.shown(id))?);
     // Other providers give theirs in the header alone, if they have one.
     let etag = cloud.etag(id).filter(|_| id.is_network());
     set_etag(&mut view, etag);
