@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use sinew_arm::{Object, ResourceId, Value, object};
 use sinew_catalog::errors::DEPLOYMENT_ACTIVE;
-use sinew_catalog::types::{MAX_DEPLOYMENT_NAME_CHARS, may_name_deployment};
+use sinew_catalog::types::{DEPLOYMENT_STACK, MAX_DEPLOYMENT_NAME_CHARS, may_name_deployment};
+use sinew_cloud::{body, stacks};
 use sinew_http::Attempts;
 
 use crate::client::{Address, Response};
@@ -23,6 +24,8 @@ pub struct Submission {
     /// `{name: {"value": …}}`, or a Key Vault `reference`.
     pub parameters: Object,
     pub is_complete: bool,
+    /// If `id` is a deployment stack's: its `tags`, and its `properties` but for the template.
+    pub stack: Option<Object>,
 }
 
 /// A deployment that Azure has accepted.
@@ -55,7 +58,7 @@ pub fn check_deployment_name(name: &str) -> Result<()> {
 impl Client {
     /// Has Azure check the template, policies and rights, without deploying.
     pub fn validate(&self, submission: &Submission) -> Result<Ending> {
-        let address = Address::new(&submission.id, "/validate", DEPLOYMENTS_VERSION);
+        let address = Address::new(&submission.id, "/validate", version(&submission.id));
         let response = self.send("POST", &address, Some(&submission.body()))?.successful()?;
         let (mut ending, mut pause) = (result_of(&response.json), response.answer.retry_after());
         // The status says when it has ended, but the verdict is at the `Location`.
@@ -73,7 +76,7 @@ impl Client {
 
     /// What tells the last deployment of this name from the next. An error if it has not ended.
     pub fn last_run(&self, id: &ResourceId) -> Result<Option<Value>> {
-        match self.read(id, DEPLOYMENTS_VERSION)?.map(Value::from) {
+        match self.read(id, version(id))?.map(Value::from) {
             Some(last) if state_of(&last).is_none() => Err(Error::Unexpected(format!(
                 "a deployment named '{}' is still running: wait for it, or choose another --name",
                 id.name()
@@ -90,7 +93,7 @@ impl Client {
         last_run: Option<&Value>,
     ) -> Result<Running<'a>> {
         let (id, body) = (&submission.id, submission.body());
-        let address = Address::new(id, "", DEPLOYMENTS_VERSION);
+        let address = Address::new(id, "", version(id));
         let running = |poll, first_pause| Running {
             client: self,
             id,
@@ -116,7 +119,7 @@ impl Client {
                 Err(error) => (None, Err(error)),
             };
             let may_go_on = attempts.wait_for_another(asked);
-            let now = self.read(id, DEPLOYMENTS_VERSION)?.map(|now| correlation_id(&now.into()));
+            let now = self.read(id, version(id))?.map(|now| correlation_id(&now.into()));
             if now.is_some() && now.as_ref() != last_run {
                 return Ok(running(None, None));
             }
@@ -132,7 +135,11 @@ impl Running<'_> {
     /// in an earlier module are not given again. Progress that cannot be read is left out.
     pub fn follow(&self, progress: &mut dyn FnMut(Vec<Step>)) -> Result<Ending> {
         let mut finished = Default::default();
-        let mut report = || progress(self.client.steps(self.id, &mut finished));
+        let mut report = || {
+            progress(
+                self.deployment().map_or(Vec::new(), |id| self.client.steps(&id, &mut finished)),
+            );
+        };
         let ending = match &self.poll {
             Some(poll) => self.client.wait_for(poll, self.first_pause, &mut report),
             None => until_it_ends(self.first_pause, &mut report, || {
@@ -152,10 +159,20 @@ impl Running<'_> {
         Ok(shown.at("properties.outputs").as_object().cloned().unwrap_or_default())
     }
 
+    /// A stack makes a deployment of its own, once it has begun.
+    fn deployment(&self) -> Option<ResourceId> {
+        if !self.id.is_type(DEPLOYMENT_STACK) {
+            return Some(self.id.clone());
+        }
+        let shown = self.client.read(self.id, stacks::VERSION).ok()??;
+        let is_current = Some(correlation_id(&shown.clone().into())) != self.last_run;
+        body::id(&shown, "properties.deploymentId").filter(|_| is_current)
+    }
+
     /// The deployment as Azure shows it, and never the run before it.
     fn record(&self, is_current: impl Fn(&Value) -> bool) -> Result<Response> {
         let last_run = self.last_run.as_ref().filter(|it| !it.is_null());
-        let address = Address::new(self.id, "", DEPLOYMENTS_VERSION);
+        let address = Address::new(self.id, "", version(self.id));
         self.client
             .read_recent(&address, |it| Some(&correlation_id(it)) != last_run && is_current(it))
     }
@@ -163,16 +180,21 @@ impl Running<'_> {
 
 impl Submission {
     fn body(&self) -> String {
-        let properties = object! {
-            "template" => self.template.clone(),
-            "parameters" => self.parameters.clone(),
-            "mode" => if self.is_complete { "Complete" } else { "Incremental" },
-        };
-        let envelope = self.location.iter().map(|region| ("location", region.as_str().into()));
-        let request = Value::from(envelope.collect::<Object>().with("properties", properties));
+        let mode = if self.is_complete { "Complete" } else { "Incremental" };
+        let mut request =
+            self.stack.clone().unwrap_or(object! { "properties" => object! { "mode" => mode } });
+        body::set(&mut request, "properties.template", self.template.clone().into());
+        body::set(&mut request, "properties.parameters", self.parameters.clone().into());
+        if let Some(region) = &self.location {
+            request.insert("location", region.as_str());
+        }
         // A request is the one place where secrets are written out.
-        request.reveal_all().to_string()
+        Value::from(request).reveal_all().to_string()
     }
+}
+
+fn version(id: &ResourceId) -> &'static str {
+    if id.is_type(DEPLOYMENT_STACK) { stacks::VERSION } else { DEPLOYMENTS_VERSION }
 }
 
 fn correlation_id(deployment: &Value) -> Value {

@@ -59,6 +59,9 @@ errors! {
     RESOURCE_NOT_FOUND = "ResourceNotFound";
     PARENT_NOT_FOUND = "ParentResourceNotFound";
     GROUP_NOT_FOUND = "ResourceGroupNotFound";
+    DISALLOWED_BY_POLICY = "RequestDisallowedByPolicy";
+    DENIED_BY_STACK = "DenyAssignmentAuthorizationFailed";
+    STACK_CANNOT_DELETE = "DeploymentStackDeleteResourcesFailed";
     INVALID_TEMPLATE = "InvalidTemplate";
     ANOTHER_OPERATION = "AnotherOperationInProgress";
     NOT_PROVISIONED = "ReferencedResourceNotProvisioned";

@@ -37,3 +37,20 @@ pub const NO_IDENTITY: Evidence = inferred("https://github.com/Azure/AzOps/issue
 pub const SELF_READ: Evidence = recorded(
     "https://github.com/claestom/azure-monitor-lab/issues/17; https://github.com/polymind-inc/acmebot/issues/1089",
 );
+
+/// The effects of Azure Policy, and their order.
+pub const POLICY_EFFECTS: Evidence =
+    documented("https://learn.microsoft.com/azure/governance/policy/concepts/effect-basics");
+/// A rule whose evaluation fails denies the request.
+pub const POLICY_RULES: Evidence = documented(
+    "https://learn.microsoft.com/azure/governance/policy/concepts/definition-structure-policy-rule",
+);
+/// An append that would replace a value denies the request.
+pub const POLICY_APPEND: Evidence =
+    documented("https://learn.microsoft.com/azure/governance/policy/concepts/effect-append");
+pub const POLICY_DEPLOYMENTS: Evidence = documented(
+    "https://learn.microsoft.com/azure/governance/policy/concepts/effect-deploy-if-not-exists",
+);
+/// What leaves a stack's template is detached or deleted.
+pub const DEPLOYMENT_STACKS: Evidence =
+    documented("https://learn.microsoft.com/azure/azure-resource-manager/bicep/deployment-stacks");

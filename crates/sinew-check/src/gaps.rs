@@ -1,6 +1,7 @@
 //! What a rehearsal did not get to.
 
 use rustc_hash::FxHashSet;
+use sinew_cloud::GapKind;
 use sinew_engine::{GapCause, Operation, OperationKind, Outcome, Site, Trace};
 use sinew_source::{Location, Mapped};
 
@@ -25,20 +26,36 @@ impl Unchecked {
 
 pub(crate) fn of(history: &History) -> Vec<Unchecked> {
     let (mut seen, mut all) = (FxHashSet::default(), Vec::new());
-    for attempt in history.of_run(1) {
+    for attempt in history.reported() {
         let (trace, deployment) = (&attempt.trace, Some(attempt.position));
-        let mut note = |site: &Site, cause, reason: &str| {
-            let gap = Unchecked { deployment, ..Unchecked::new(cause, site.locate(), reason) };
+        let mut note_at = |at: Mapped, cause, reason: &str| {
+            let gap = Unchecked { deployment, ..Unchecked::new(cause, at, reason) };
             if seen.insert((deployment, gap.location.clone(), gap.reason.clone())) {
                 all.push(gap);
             }
         };
-        trace.unchecked.iter().for_each(|it| note(&it.site, it.cause, &it.reason));
+        attempt
+            .unapplied
+            .iter()
+            .for_each(|(at, reason)| note_at(at.clone(), GapCause::Policy, reason));
+        let mut note = |site: &Site, cause, reason: &str| note_at(site.locate(), cause, reason);
+        // A policy that the first run assigns has its first say in the second.
         for operation in &trace.operations {
-            for gap in &operation.effects.gaps {
-                note(&operation.site.join(&gap.at), GapCause::UnknownValue, &gap.reason);
+            for gap in operation
+                .effects
+                .gaps
+                .iter()
+                .filter(|it| attempt.run == 1 || it.kind != GapKind::Members)
+            {
+                let is_unsupported = gap.kind == GapKind::UnsupportedPolicy;
+                let cause = if is_unsupported { GapCause::Policy } else { GapCause::UnknownValue };
+                note(&operation.site.join(&gap.at), cause, &gap.reason);
             }
         }
+        if attempt.run > 1 {
+            continue;
+        }
+        trace.unchecked.iter().for_each(|it| note(&it.site, it.cause, &it.reason));
         if let Some(limit) = trace.faults.iter().find(|fault| fault.is_own_limit) {
             note(
                 &limit.site,

@@ -8,7 +8,7 @@ use sinew_cloud::{Author, Party, Problem, ProblemKind};
 use sinew_engine::{Deployment, Fault, Operation, OperationKind, Order, Outcome, Run, Site, Trace};
 use sinew_source::{Mapped, Severity};
 
-use crate::{Finding, Rehearsal, Rule};
+use crate::{Finding, Rehearsal, Rule, policies};
 
 /// 2026-01-05 09:00 UTC. A fixed clock keeps reports the same from day to day.
 pub(crate) const FIRST_RUN_AT: i64 = 1_767_603_600;
@@ -35,6 +35,8 @@ pub struct Attempt {
     pub position: usize,
     pub trace: Trace,
     pub order: Order,
+    /// The policy assignments over it that could not be applied in full.
+    pub(crate) unapplied: Vec<(Mapped, String)>,
 }
 
 /// An operation, with the attempt that it belongs to.
@@ -61,13 +63,25 @@ impl History {
                 }
                 let now = FIRST_RUN_AT + (i64::from(run) - 1) * BETWEEN_RUNS;
                 let moment = Run { index, now, entropy: index as u64 };
-                let trace = sinew_engine::rehearse(&mut cloud, what, moment);
+                let mut trace = sinew_engine::rehearse(&mut cloud, what, moment);
+                let unapplied = policies::unapplied(&cloud, &trace);
+                // Nothing is left to run into what policies do after the last deployment.
+                if run < 2 || position + 1 < round.len() {
+                    policies::follow_up(&mut cloud, what, moment, &mut trace);
+                }
                 cut_short.extend(trace.is_cut_short.then_some(deployment));
                 if run == 1 && !before.is_empty() {
                     history.note_rewrites(index, &trace);
                 }
                 let order = Order::new(&trace.operations);
-                history.attempts.push(Attempt { run, deployment, position, trace, order });
+                history.attempts.push(Attempt {
+                    run,
+                    deployment,
+                    position,
+                    trace,
+                    order,
+                    unapplied,
+                });
             }
             if run == 1 {
                 history.audit = cloud.audit();
@@ -93,7 +107,12 @@ impl History {
         self.attempts.iter().filter(move |attempt| attempt.run == run)
     }
 
+    /// Without those that come of what a policy did, which have a rule of their own.
     pub(crate) fn problems(&self) -> impl Iterator<Item = (Step<'_>, &Problem)> {
+        self.all_problems().filter(|(_, problem)| problem.policy.is_none())
+    }
+
+    pub(crate) fn all_problems(&self) -> impl Iterator<Item = (Step<'_>, &Problem)> {
         let steps = self.reported().flat_map(Attempt::steps);
         steps.flat_map(|step| {
             let all = &step.operation.effects.problems;
@@ -198,8 +217,8 @@ fn is_said_better(problem: &Problem, all: &[Problem]) -> bool {
             && other.at == problem.at
             && other.resource == problem.resource
     };
-    let best = all.iter().filter(is_alike).rev().max_by_key(|it| rank(it));
-    is_of_value(problem) && best.is_some_and(|best| !std::ptr::eq(best, problem))
+    let best = || all.iter().filter(is_alike).rev().max_by_key(|it| rank(it));
+    is_of_value(problem) && best().is_some_and(|best| !std::ptr::eq(best, problem))
 }
 
 impl Attempt {

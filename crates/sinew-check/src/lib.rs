@@ -9,6 +9,7 @@ mod needs;
 mod observations;
 mod outline;
 mod placeholders;
+mod policies;
 mod predictions;
 mod providers;
 mod report;

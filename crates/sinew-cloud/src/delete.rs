@@ -1,4 +1,4 @@
-//! Deleting resources, one by one or as Complete mode does.
+//! Deleting resources, one by one or many together.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use sinew_catalog::errors::{RESOURCE_NOT_FOUND, SUBNET_IN_USE};
 use sinew_catalog::kinds::{Hold, Link, Mark};
 use sinew_catalog::sources::DEPLOYMENT_MODES;
 use sinew_catalog::types::{self, DEPLOYMENT};
-use sinew_catalog::{AzureError, Fact};
+use sinew_catalog::{AzureError, Evidence, Fact};
 use sinew_source::Pointer;
 
 use crate::locks::Access;
@@ -15,14 +15,15 @@ use crate::presence::not_found;
 use crate::store::Record;
 use crate::write::{Surroundings, check_deletion};
 use crate::{
-    Change, ChangeKind, Cloud, Effects, Problem, ProblemKind, Removal, Response, describe,
-    describe_owner,
+    Change, ChangeKind, Cloud, Departure, Effects, Problem, ProblemKind, Removal, Request,
+    Response, describe, describe_owner,
 };
 
 impl Cloud {
     /// Deletes a resource and everything beneath it. Deleting what is absent mostly succeeds.
-    pub fn delete(&mut self, id: &ResourceId) -> Response {
-        let mut effects = Effects::default();
+    pub fn delete(&mut self, request: Request<'_>) -> Response {
+        let (id, mut effects) = (request.id, Effects::default());
+        self.refresh_policies();
         match self.store.get(id) {
             Some(record) => {
                 check_deletion(&Surroundings::of_stored(&self.store, record), &mut effects)
@@ -46,6 +47,8 @@ impl Cloud {
 
     fn remove(&mut self, id: &ResourceId, mut effects: Effects) -> Response {
         effects.problems.extend(self.check_locks(id, Access::Delete));
+        effects.problems.extend(self.check_deny_settings(id, Access::Delete));
+        self.guard_deletion(id, &mut effects);
         let removed = self.store.remove(id);
         if let Some((held, holder, link)) = self.first_held(&removed) {
             let summary = format!("{} is in use by {}", describe(held), describe_owner(&holder.id));
@@ -65,27 +68,43 @@ impl Cloud {
         group: &ResourceId,
         is_listed: &dyn Fn(&ResourceId) -> bool,
     ) -> Effects {
-        let mut effects = Effects::default();
         if self.lock_on(group, Access::Delete).is_some() {
-            return effects;
+            return Effects::default();
         }
         let is_unlisted =
             |record: &&Arc<Record>| is_sweepable(&record.id, group) && !is_listed(&record.id);
-        let mut left: Vec<_> = self.store.within(group).filter(is_unlisted).cloned().collect();
+        let unlisted = self.store.within(group).filter(is_unlisted).cloned().collect();
+        self.remove_all(unlisted, &|record| {
+            let tracked = types::marked(record.id.resource_type(), &Mark::Tracked);
+            let name = describe(&record.id);
+            let summary = format!("Complete mode deletes {name}, which the template does not list");
+            swept(record, None, tracked.map_or(DEPLOYMENT_MODES, Fact::evidence), summary)
+        })
+    }
+
+    /// Deletes records in an order that providers take. `left` is in the order of their ids.
+    /// Each gets the problem that `removal` makes, which takes on any refusal.
+    pub(crate) fn remove_all(
+        &mut self,
+        mut left: Vec<Arc<Record>>,
+        removal: &dyn Fn(&Record) -> Problem,
+    ) -> Effects {
+        let mut effects = Effects::default();
         // A child goes with its parent.
         left.dedup_by(|child, parent| parent.id.contains(&child.id));
         // A holder's deletion frees what it held, so go round until nothing more goes.
         loop {
             let (mut refusals, before) = (Vec::new(), left.len());
             left.retain(|record| {
-                // Complete mode finds an order that providers take, children first.
-                let response = self.remove(&record.id, Effects::default());
-                let refusal = response.refusal();
-                let problems =
-                    if refusal.is_some() { &mut refusals } else { &mut effects.problems };
-                problems.push(swept(record, refusal));
-                effects.changes.extend(response.effects.changes.iter().cloned());
-                refusal.is_some()
+                let Response { effects: own, .. } = self.remove(&record.id, Effects::default());
+                let Some(refusal) = own.refusal() else {
+                    effects.problems.push(removal(record));
+                    effects.changes.extend(own.changes);
+                    effects.gaps.extend(own.gaps);
+                    return false;
+                };
+                refusals.push(refusal.clone().of_kind(removal(record).kind));
+                true
             });
             if left.len() == before {
                 effects.problems.extend(refusals);
@@ -150,27 +169,20 @@ pub(crate) fn deletion(record: &Record) -> Change {
     Change { id: record.id.clone(), kind: ChangeKind::Deleted, inline: None }
 }
 
-fn swept(record: &Record, refusal: Option<&Problem>) -> Problem {
-    let name = describe(&record.id);
-    let summary = format!("Complete mode deletes {name}, which the template does not list");
+/// The deletion of a resource that a template does not list.
+pub(crate) fn swept(
+    record: &Record,
+    by_stack: Option<Departure>,
+    evidence: Evidence,
+    summary: String,
+) -> Problem {
     let removal = Removal {
         removed: record.party(),
-        name,
+        name: describe(&record.id),
         collection: None,
         is_listed: false,
         added_by: None,
+        by_stack,
     };
-    let kind = ProblemKind::Removed(removal);
-    match refusal {
-        Some(refusal) => {
-            let mut problem = refusal.clone();
-            problem.kind = kind;
-            problem
-        }
-        None => {
-            let tracked = types::marked(record.id.resource_type(), &Mark::Tracked);
-            let evidence = tracked.map_or(DEPLOYMENT_MODES, Fact::evidence);
-            Problem::new(kind, &record.id, Pointer::root(), evidence, summary)
-        }
-    }
+    Problem::new(ProblemKind::Removed(removal), &record.id, Pointer::root(), evidence, summary)
 }

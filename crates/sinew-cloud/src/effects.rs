@@ -2,13 +2,13 @@
 //!
 //! Every pointer here leads into the request's body.
 
-use sinew_arm::ResourceId;
+use sinew_arm::{Object, ResourceId};
 use sinew_catalog::collections::Collection;
 use sinew_catalog::kinds::{Link, Mark, Race};
 use sinew_catalog::{AzureError, Fact, errors, types};
 use sinew_source::Pointer;
 
-use crate::{Presence, Problem};
+use crate::{FollowUp, Presence, Problem};
 
 #[derive(Clone, Debug, Default)]
 pub struct Effects {
@@ -20,6 +20,9 @@ pub struct Effects {
     pub gaps: Vec<Gap>,
     /// The resources to whose principals it gives a right. `None` may be any.
     pub grantees: Vec<Option<ResourceId>>,
+    /// The body as policies left it, if they changed it.
+    pub admitted: Option<Object>,
+    pub follow_ups: Vec<FollowUp>,
 }
 
 impl Effects {
@@ -34,6 +37,8 @@ impl Effects {
         self.problems.extend(other.problems);
         self.gaps.extend(other.gaps);
         self.grantees.extend(other.grantees);
+        self.admitted = other.admitted.or(self.admitted.take());
+        self.follow_ups.extend(other.follow_ups);
     }
 }
 
@@ -48,7 +53,7 @@ pub struct Writer {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Author {
     Template(Writer),
-    /// The resource whose service wrote it behind the template's back.
+    /// The resource whose service wrote it behind the template's back, or the policy assignment.
     Service(ResourceId),
     /// A direct request, or whoever made the state that was seeded.
     Outside,
@@ -165,4 +170,13 @@ pub struct Lock {
 pub struct Gap {
     pub at: Pointer,
     pub reason: String,
+    pub kind: GapKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GapKind {
+    /// It is not known what a list has.
+    Members,
+    UndecidedPolicy,
+    UnsupportedPolicy,
 }

@@ -8,12 +8,14 @@ mod effects;
 mod journal;
 mod locks;
 mod network;
+mod policy;
 mod presence;
 mod problem;
 mod read;
 mod registration;
 mod saved;
 mod secrets;
+pub mod stacks;
 mod store;
 mod survey;
 mod write;
@@ -22,10 +24,13 @@ use ecow::EcoString;
 use sinew_arm::{ResourceId, Value};
 
 pub use delete::{is_sweepable, is_tracked};
-pub use effects::{Author, Change, ChangeKind, Effects, Gap, Lock, Need, NeedKind, Party, Writer};
+pub use effects::{
+    Author, Change, ChangeKind, Effects, Gap, GapKind, Lock, Need, NeedKind, Party, Writer,
+};
 pub use journal::Checkpoint;
+pub use policy::{Arrival, FollowUp, Governance};
 pub use presence::{Presence, owner};
-pub use problem::{Problem, ProblemKind, Removal, Reset, describe, describe_owner};
+pub use problem::{Departure, Problem, ProblemKind, Removal, Reset, describe, describe_owner};
 pub use registration::Registrations;
 pub use saved::SAVED_VERSION;
 use store::Store;
@@ -42,6 +47,11 @@ pub struct Cloud {
     pub trusts_observations: bool,
     doomed: Option<Box<(Writer, Problem)>>,
     pub registrations: Registrations,
+    pub governance: Governance,
+    /// The deployment stack or the policy assignment on whose behalf requests are made just now.
+    pub agent: Option<ResourceId>,
+    /// The object id of whoever makes the requests, if that is known.
+    pub caller: Option<EcoString>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +71,13 @@ pub struct Request<'a> {
     pub api_version: &'a str,
     /// The template operation behind the request, if there is one.
     pub writer: Option<Writer>,
+}
+
+impl<'a> Request<'a> {
+    /// One that no template is behind.
+    pub fn direct(id: &'a ResourceId, api_version: &'a str) -> Self {
+        Self { id, api_version, writer: None }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -88,6 +105,9 @@ impl Cloud {
             trusts_observations: false,
             doomed: None,
             registrations: Registrations::default(),
+            governance: Governance::default(),
+            agent: None,
+            caller: None,
         }
     }
 

@@ -4,6 +4,7 @@ use sinew_arm::{ResourceId, show_holes};
 use sinew_catalog::errors::{INVALID_CONTENT, INVALID_TEMPLATE};
 use sinew_catalog::kinds::{Addition, Collection, Outcome, Race};
 use sinew_catalog::{AzureError, Evidence, Fact, types};
+use sinew_policy::Verdict;
 use sinew_source::Pointer;
 
 use crate::Party;
@@ -32,6 +33,8 @@ pub struct Problem {
     pub compares_regions: bool,
     /// The resource that is in the way, such as a subnet's holder.
     pub other: Option<Party>,
+    /// The policy assignment whose work it undoes, or collides with.
+    pub policy: Option<ResourceId>,
     value: String,
     /// How Azure's message names [`Self::other`], where that is not by its id.
     other_as: Option<ResourceId>,
@@ -66,19 +69,33 @@ pub enum ProblemKind {
     Missing,
     /// A reference to something that cannot serve, whether or not it exists.
     Misdirected,
+    Policy(Verdict),
+    /// A write takes back what a policy has set. The summary names the property.
+    Undone,
+    /// It leaves its deployment stack, and stays in Azure.
+    Detached,
 }
 
-/// A parent's write, or a deployment in Complete mode, takes something away.
+/// A parent's write, a deployment in Complete mode or a deployment stack takes something away.
 #[derive(Clone, Debug)]
 pub struct Removal {
     pub removed: Party,
     /// How to speak of it: `subnet 'app'`.
     pub name: String,
-    /// `None` in Complete mode.
+    /// `None` in Complete mode, and for a stack.
     pub collection: Option<&'static Collection>,
     /// Whether the request had the list at all.
     pub is_listed: bool,
     pub added_by: Option<&'static Fact<Addition>>,
+    pub by_stack: Option<Departure>,
+}
+
+/// Why a deployment stack deletes something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Departure {
+    LeftTemplate,
+    /// It lies in something that has left the template.
+    Bystander,
 }
 
 /// A write drops or replaces what an earlier one set.
@@ -118,6 +135,7 @@ impl Problem {
             hangs_on_unknown: false,
             compares_regions: false,
             other: None,
+            policy: None,
             value: String::new(),
             other_as: None,
         }
@@ -180,10 +198,12 @@ impl Problem {
         Self { refuses: self.evidence.is_firm(), error, ..self }
     }
 
-    /// A wrong name or value is put right without changing what else the deployment does.
+    /// A wrong name or value, or one that a policy objects to, is put right without
+    /// changing what else the deployment does.
     pub(crate) fn pass_over(&mut self) {
         let is_of_a_value = matches!(self.kind, ProblemKind::Refused | ProblemKind::Misnamed);
-        if is_of_a_value && self.evidence.fact.is_some() {
+        let is_of_policy = matches!(self.kind, ProblemKind::Policy(_)) || self.policy.is_some();
+        if is_of_a_value && self.evidence.fact.is_some() || is_of_policy {
             self.is_passed_over = std::mem::take(&mut self.refuses);
         }
     }

@@ -26,6 +26,8 @@ pub(crate) struct Store {
     /// While there is a checkpoint, how much of `undo` belongs to requests that were kept.
     kept: Option<usize>,
     positions: u64,
+    /// The ids of the records that bear on policy, and how often one has changed.
+    policies: (BTreeSet<ResourceId>, u64),
 }
 
 /// A resource, a part or an entry. Members of its collections are records of their own.
@@ -220,6 +222,14 @@ impl Store {
         self.claimants(scope, claim.clone()).find(|record| record.id != *of)
     }
 
+    pub(crate) fn policy_records(&self) -> impl Iterator<Item = &Arc<Record>> {
+        self.policies.0.iter().filter_map(|id| self.get(id))
+    }
+
+    pub(crate) fn policy_revision(&self) -> u64 {
+        self.policies.1
+    }
+
     pub(crate) fn next_position(&mut self) -> u64 {
         self.positions += 1;
         self.positions
@@ -283,6 +293,10 @@ impl Store {
 
     fn swap(&mut self, id: &ResourceId, new: Option<Arc<Record>>) -> Option<Arc<Record>> {
         let old = self.records.remove(id);
+        if crate::policy::bears_on_policy(id) {
+            self.policies.0.insert(id.clone());
+            self.policies.1 += 1;
+        }
         if let Some(old) = &old {
             for (target, _) in &old.links {
                 self.holders.entry(target.clone()).or_default().remove(id);

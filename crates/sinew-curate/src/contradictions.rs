@@ -66,7 +66,7 @@ fn replay(cloud: &mut Cloud, call: &Call) -> Vec<Problem> {
         ("PATCH", Some(response)) => cloud.seed(id, version, response),
         // What it then holds is not known.
         ("PATCH", None) => cloud.seed(id, version, &Object::new()),
-        ("DELETE", _) => drop(cloud.delete(id)),
+        ("DELETE", _) => drop(cloud.delete(Request::direct(id, ""))),
         _ => {}
     }
     Vec::new()

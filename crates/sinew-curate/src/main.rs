@@ -5,6 +5,7 @@
 mod contradictions;
 mod examples;
 mod import;
+mod policies;
 mod recordings;
 mod replay;
 mod schemas;
@@ -61,6 +62,11 @@ enum Command {
         #[arg(long)]
         list: bool,
     },
+    /// Loads policy definitions, and tries each that can deny a write
+    Policies {
+        /// Files with a definition or an initiative on each line
+        files: Vec<PathBuf>,
+    },
     /// Rehearses each recorded write that the server refuses
     Agree {
         /// A folder of recorded traffic
@@ -93,6 +99,7 @@ fn main() -> Result<ExitCode> {
             let known = schemas.map(|pack| schemas::Known::open(&pack)).transpose()?;
             replay::plans::run(&recordings, known.as_ref().map(|it| &it.0), list)?
         }
+        Command::Policies { files } => policies::run(&files)?,
         Command::Agree { recordings } => replay::agreement::run(&recordings)?,
     };
     faults.iter().for_each(|fault| println!("{fault}"));

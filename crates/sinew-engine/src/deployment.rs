@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ecow::EcoString;
 use sinew_arm::{Environment, Object, ResourceId, Templates, Value};
+use sinew_cloud::{Arrival, stacks};
 use sinew_source::{Location, SourceMap};
 
 #[derive(Clone)]
@@ -21,6 +22,8 @@ pub struct Deployment {
     pub assumed: Assumed,
     pub environment: Environment,
     pub mode: Mode,
+    /// The deployment stack that it is made through, if any.
+    pub stack: Option<stacks::Settings>,
     pub linked: Option<Arc<dyn LinkedTemplates>>,
     /// Deployments that share this parse each of their common modules once.
     pub templates: Arc<Templates>,
@@ -31,6 +34,10 @@ pub struct Deployment {
 pub struct Assumed {
     /// Nobody chose `location`, so a template may well not expect it.
     pub location: bool,
+    /// Nobody chose `resource_group`.
+    pub resource_group: bool,
+    /// Nobody chose `management_group`.
+    pub management_group: bool,
     /// A person or a pipeline may still fill in the placeholders and blanks in its files.
     pub files: bool,
     /// It is a module that is taken alone, so its callers may replace any default.
@@ -121,6 +128,41 @@ impl Deployment {
                 ResourceId::subscription(&self.subscription)
             }
             _ => self.group(),
+        }
+    }
+
+    /// Makes `scope` its target, as a request's path does in Azure whatever the template says.
+    /// `None` if that is no scope for deployments. Its names must be the deployment's.
+    pub fn aimed_at(mut self, scope: &ResourceId) -> Option<Self> {
+        let file = match scope.container() {
+            _ if self.target() == *scope => return Some(self),
+            None => "2019-08-01/tenantDeploymentTemplate",
+            Some(_) if scope.is_management_group() => {
+                "2019-08-01/managementGroupDeploymentTemplate"
+            }
+            Some(_) if *scope == self.group() => "2019-04-01/deploymentTemplate",
+            Some(_) if *scope == ResourceId::subscription(scope.name()) => {
+                "2018-05-01/subscriptionDeploymentTemplate"
+            }
+            Some(_) => return None,
+        };
+        let schema = format!("https://schema.management.azure.com/schemas/{file}.json#");
+        self.template.json.insert("$schema", schema);
+        Some(self)
+    }
+
+    pub fn stack_id(&self) -> Option<ResourceId> {
+        Some(self.stack.as_ref()?.id(&self.target()))
+    }
+
+    pub(crate) fn arrival(&self) -> Arrival {
+        Arrival {
+            target: self.target(),
+            group: self.group(),
+            is_group_assumed: self.assumed.resource_group,
+            region: Value::text(self.location.clone()),
+            management_group: ResourceId::management_group(&self.management_group),
+            is_management_group_assumed: self.assumed.management_group,
         }
     }
 

@@ -14,6 +14,7 @@ pub enum GapCause {
     SwitchedOff,
     Terraform,
     Extension,
+    Policy,
 }
 
 impl GapCause {
@@ -83,6 +84,11 @@ impl GapCause {
                 "extension",
                 "an extension deploys it",
                 "nothing does yet, since the model holds only Azure Resource Manager",
+            ],
+            Self::Policy => [
+                "policy",
+                "a policy's definition is not at hand, or cannot be evaluated",
+                "give Azure's built-in definitions with --policy-library, or use `sinew pull`",
             ],
         }
     }

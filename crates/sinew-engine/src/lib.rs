@@ -13,7 +13,7 @@ pub use deployment::{Argument, Assumed, Deployment, Link, LinkedTemplates, Mode,
 pub use gap::GapCause;
 pub use order::Order;
 pub use races::{Race, races};
-pub use run::{Modules, deploy, evaluate, rehearse, survey};
+pub use run::{Modules, Remediator, deploy, evaluate, rehearse, survey};
 pub use specs::stored_template;
 pub use trace::{
     Fault, FaultKind, Operation, OperationKind, Outcome, Read, Site, Trace, Unchecked,

@@ -79,7 +79,7 @@ pub enum OperationKind {
     Existing,
     /// Evaluating a template's outputs, after all of its resources.
     Outputs,
-    /// Complete mode's deletions, after all of the root template's resources.
+    /// What Complete mode or a deployment stack deletes, after all of the root template's resources.
     Sweep,
 }
 
@@ -152,6 +152,16 @@ pub struct Unchecked {
 pub struct Site {
     pub map: Arc<dyn SourceMap>,
     pub pointer: Pointer,
+}
+
+impl Trace {
+    /// With each body as policies left it, which is what Azure then has.
+    pub fn admitted(mut self) -> Self {
+        for operation in &mut self.operations {
+            operation.body = operation.effects.admitted.take().unwrap_or(operation.body.clone());
+        }
+        self
+    }
 }
 
 impl Operation {

@@ -67,6 +67,7 @@ fn rehearse_twice(template: Template) {
         mode: Mode::Incremental,
         assumed: Default::default(),
         environment: Default::default(),
+        stack: None,
         linked: None,
         templates: Arc::default(),
     };

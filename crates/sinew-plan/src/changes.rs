@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use sinew_arm::{Object, ResourceId, Value};
 use sinew_catalog::collections::{self, Collection};
 use sinew_catalog::types;
-use sinew_cloud::{ChangeKind, Cloud, body, is_tracked};
+use sinew_cloud::{ChangeKind, Cloud, ProblemKind, body, is_tracked};
 use sinew_engine::{Deployment, OperationKind, Run, Site, Trace};
 use sinew_source::Pointer;
 
@@ -31,6 +31,8 @@ pub enum Action {
     /// Deleted by one write and made again by a later one.
     Replace,
     Delete,
+    /// It leaves its deployment stack, and stays in Azure.
+    Detach,
     /// It is written, and whether that changes it cannot be told.
     Unknown,
 }
@@ -49,6 +51,7 @@ pub(crate) struct Changes {
 pub(crate) struct Writes {
     pub sent: IndexMap<ResourceId, Sent>,
     deleted: BTreeMap<ResourceId, Site>,
+    detached: BTreeMap<ResourceId, Site>,
     /// Children that Azure is not known to delete, nor to keep.
     endangered: BTreeMap<ResourceId, Site>,
     /// Those of them that Complete mode endangers.
@@ -71,7 +74,7 @@ pub(crate) struct Sent {
 impl Writes {
     pub(crate) fn rehearse(deployment: &Deployment, start: &Cloud, run: Run) -> (Trace, Self) {
         let rehearse = |(mut cloud, run)| {
-            let trace = sinew_engine::deploy(&mut cloud, deployment, run);
+            let trace = sinew_engine::deploy(&mut cloud, deployment, run).admitted();
             let writes = Self::of(&trace, &cloud);
             (trace, writes)
         };
@@ -93,6 +96,14 @@ impl Writes {
         let (mut writes, mut lists) = (Self::default(), Vec::new());
         for operation in trace.operations.iter().filter(|it| it.kind != OperationKind::Deployment) {
             let caution = Caution::of(&operation.body);
+            let detached = operation
+                .effects
+                .problems
+                .iter()
+                .filter(|it| matches!(it.kind, ProblemKind::Detached));
+            writes
+                .detached
+                .extend(detached.map(|it| (it.resource.clone(), operation.site.clone())));
             for change in &operation.effects.changes {
                 let site = operation.site.join(&change.inline.clone().unwrap_or_default());
                 let id = change.id.clone();
@@ -212,7 +223,8 @@ impl Writes {
         };
         let deleted = self.deleted.iter().map(|it| (it, Action::Delete));
         let endangered = self.endangered.iter().filter(|(id, _)| !self.deleted.contains_key(id));
-        let gone = deleted.chain(endangered.map(|it| (it, Action::Unknown)));
+        let detached = self.detached.iter().map(|it| (it, Action::Detach));
+        let gone = deleted.chain(detached).chain(endangered.map(|it| (it, Action::Unknown)));
         changes.extend(gone.filter(|((id, _), _)| is_gone(id)).map(|((id, site), action)| {
             Change { id: id.clone(), action, properties: Vec::new(), site: site.clone() }
         }));

@@ -91,7 +91,7 @@ pub(crate) fn blind_sweep(
     Some(blind(&site, None, format!("cannot tell what Complete mode deletes: {reason}")))
 }
 
-fn blind(site: &Site, id: Option<&ResourceId>, message: String) -> Finding {
+pub(crate) fn blind(site: &Site, id: Option<&ResourceId>, message: String) -> Finding {
     let mut finding = Finding::new(&CHILD_DELETED, Severity::Error, site.locate(), message);
     finding.resource = id.cloned();
     finding.help = Some("pass --prune to accept that whatever is not listed is removed".to_owned());

@@ -18,6 +18,7 @@ mod queries;
 mod recordings;
 mod sameness;
 mod secrets;
+mod stacks;
 mod varying;
 
 use sinew_engine::{Deployment, Run};
@@ -28,6 +29,7 @@ pub use diff::PropertyChange;
 pub use losses::Loss;
 pub use plan::Plan;
 pub use secrets::{Secrets, holds_secret};
+pub use stacks::stack_request;
 
 pub struct Proposal {
     pub deployment: Deployment,

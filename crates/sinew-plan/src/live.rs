@@ -1,6 +1,7 @@
 //! What has been read, looked up by id.
 
 use std::iter::successors;
+use std::sync::Arc;
 
 use sinew_arm::{Object, ResourceId, Value, path};
 use sinew_catalog::collections::{self, Collection};
@@ -31,10 +32,16 @@ pub(crate) enum Seen<'a> {
 }
 
 impl<'a> Live<'a> {
-    pub(crate) fn new(state: &'a State, tenant: &str, schemas: Option<&'a Schemas>) -> Self {
+    pub(crate) fn new(
+        state: &'a State,
+        tenant: &str,
+        schemas: Option<&'a Schemas>,
+        now: Option<i64>,
+    ) -> Self {
         let mut cloud = Cloud::new(Purpose::Rehearsal, tenant);
         state.seed(&mut cloud);
         cloud.registrations = Registrations::default();
+        cloud.govern(&Arc::new(state.policies.with(Vec::new(), Vec::new(), now)));
         Self { state, cloud, schemas }
     }
 

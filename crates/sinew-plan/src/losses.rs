@@ -40,17 +40,17 @@ pub struct Loss {
     pub(crate) obstacle: Option<Reason>,
     collection: Option<&'static Collection>,
     is_child: bool,
-    api_version: String,
+    pub(crate) api_version: String,
     /// The model's report, where it knows what Azure does.
     problem: Option<Problem>,
 }
 
 pub(crate) fn find(deployment: &Deployment, live: &Live<'_>, run: Run) -> Vec<Loss> {
-    let trace = sinew_engine::survey(&mut live.cloud.clone(), deployment, run);
+    let trace = sinew_engine::survey(&mut live.cloud.clone(), deployment, run).admitted();
     let (order, mut losses) = (Order::new(&trace.operations), Vec::new());
     let again = std::cell::LazyCell::new(|| {
         let (mut cloud, run) = varying::shifted(&live.cloud, run);
-        sinew_engine::survey(&mut cloud, deployment, run)
+        sinew_engine::survey(&mut cloud, deployment, run).admitted()
     });
     for (at, write) in trace.operations.iter().enumerate().filter(|(_, it)| is_write(it)) {
         let dropped = live.dropped_by(write).into_iter().filter(|it| it.veil.is_none());

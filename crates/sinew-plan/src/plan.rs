@@ -1,14 +1,17 @@
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 use sinew_arm::ResourceId;
+use sinew_check::rules::RESOURCE_DETACHED;
 use sinew_check::{Finding, ProviderNeed, ProviderSurvey, Rehearsal, Report};
-use sinew_cloud::Cloud;
+use sinew_cloud::{Cloud, ProblemKind, Request};
 use sinew_engine::{Deployment, Mode, Outcome, Site, Trace};
 use sinew_source::Pointer;
 use sinew_state::{Query, State};
 
 use crate::changes::{Changes, Writes};
 use crate::live::Live;
-use crate::{Change, Fate, Loss, Proposal, Secrets, carry, doubts, losses, queries};
+use crate::{Change, Fate, Loss, Proposal, Secrets, carry, doubts, losses, queries, stacks};
 
 pub struct Plan {
     /// In the order of their ids.
@@ -44,7 +47,7 @@ pub struct Plan {
 impl Plan {
     pub fn new(proposal: &Proposal, state: &State) -> Self {
         let Proposal { deployment: given, unlisted: fate, run, .. } = proposal;
-        let live = Live::new(state, &given.tenant, proposal.schemas.as_ref());
+        let live = Live::new(state, &given.tenant, proposal.schemas.as_ref(), Some(run.now));
         let mut losses = losses::find(given, &live, *run);
         let spared = spared(proposal, &live, &losses);
         let (mut cloud, mut deployment) = (live.cloud.clone(), given.clone());
@@ -52,7 +55,7 @@ impl Plan {
         if *fate == Fate::Pruned {
             errors.extend(losses.iter().filter_map(Loss::refusal));
             for loss in &spared {
-                cloud.delete(&loss.resource);
+                cloud.delete(Request::direct(&loss.resource, &loss.api_version));
                 errors.extend(loss.refusal());
                 deletions.push(loss.query());
             }
@@ -66,7 +69,7 @@ impl Plan {
         }
         losses.retain(|loss| !spared.iter().any(|it| it.resource == loss.resource));
         losses.extend(spared);
-        let whole = sinew_engine::survey(&mut cloud.clone(), &deployment, *run);
+        let whole = sinew_engine::survey(&mut cloud.clone(), &deployment, *run).admitted();
         let (trace, mut writes) = Writes::rehearse(&deployment, &cloud, *run);
         let secrets = Secrets::of(&whole);
         if *fate != Fate::Kept {
@@ -84,6 +87,10 @@ impl Plan {
             doubts.extend(doubts::blind_sweep(&deployment.target(), &root, &whole, &live));
             writes.doubt_sweep(&state.listed, &root);
         }
+        doubts.extend(stacks::doubts(&deployment, &whole, &live));
+        if *fate != Fate::Pruned {
+            blockers.extend(stacks::bystanders(&trace));
+        }
         let is_partial = !doubts.is_empty() || doubts::is_partial(&trace);
         if *fate == Fate::Pruned {
             doubts.clear();
@@ -92,8 +99,12 @@ impl Plan {
             writes.changes(&live, &secrets);
         let failed = queries::writes(&whole).filter(|it| it.outcome == Outcome::Failed);
         let harmed = changes.iter().map(|it| &it.id).chain(losses.iter().map(|it| &it.resource));
-        let queries =
-            queries::needed(&deployment, &whole, &live, harmed.chain(failed.map(|it| &it.id)));
+        let leaving = stacks::leaving(&deployment, &whole, &live);
+        let harmed = harmed.chain(failed.map(|it| &it.id)).chain(&leaving);
+        let mut queries = queries::needed(&deployment, &whole, &live, harmed);
+        queries.extend(stacks::queries(&deployment, &leaving));
+        let mut watched = queries::watched(&whole, &live);
+        watched.extend(stacks::itself(&deployment));
         let mut caveats = doubts::caveats(&trace, &writes, &live);
         caveats.extend(uncompared);
         Self {
@@ -106,7 +117,7 @@ impl Plan {
             caveats: caveats.iter().map(|caveat| secrets.redact(caveat)).collect(),
             deployment,
             deletions,
-            watched: queries::watched(&whole, &live),
+            watched,
             queries,
             secrets,
             trace,
@@ -125,9 +136,23 @@ impl Plan {
             let about = finding.resource.as_ref().map(|id| (finding.rule.name, id));
             finding.run == Some(1) && about.is_some_and(|about| lost.contains(&about))
         };
-        report.findings.retain(|finding| !is_a_loss(finding));
+        // What a stack deletes unasked stops the deployment, or has been asked for with --prune.
+        let bystanders = stacks::bystanders(&self.trace);
+        let is_told = |it: &Finding| {
+            *it.rule == RESOURCE_DETACHED
+                || bystanders.iter().any(|own| own.rule == it.rule && own.resource == it.resource)
+        };
+        report.findings.retain(|finding| !is_a_loss(finding) && !is_told(finding));
         report.findings.extend(self.errors.iter().cloned());
         report
+    }
+
+    /// What the policies in force refuse to write.
+    pub fn denied(&self) -> BTreeSet<ResourceId> {
+        let problems = self.trace.operations.iter().flat_map(|it| &it.effects.problems);
+        let denials =
+            problems.filter(|it| matches!(it.kind, ProblemKind::Policy(_)) && it.is_passed_over);
+        denials.map(|it| it.resource.top_level()).collect()
     }
 
     /// One need of each provider that is not registered, the most pressing.

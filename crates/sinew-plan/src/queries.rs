@@ -1,5 +1,7 @@
 //! What a plan needs to have read.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 use sinew_arm::ResourceId;
 use sinew_catalog::collections;
@@ -46,6 +48,13 @@ pub(crate) fn needed<'a>(
     if deployment.mode == Mode::Complete && deployment.target().is_type(RESOURCE_GROUP) {
         queries.push(Query { extent: Extent::Contents, ..Query::of(deployment.target()) });
     }
+    let scopes = writes(trace).filter_map(|write| {
+        let subscription = || write.id.subscription_id().map(ResourceId::subscription);
+        write.id.group().or_else(subscription).filter(|it| !it.has_holes())
+    });
+    let scopes = BTreeSet::from_iter(scopes.chain(deployment.target().group()));
+    queries
+        .extend(scopes.into_iter().map(|id| Query { extent: Extent::Governance, ..Query::of(id) }));
     queries
 }
 

@@ -8,7 +8,7 @@ use sinew_check::Finding;
 use sinew_check::rules::REWRITE;
 use sinew_compiler::Compilation;
 use sinew_source::{Diagnostic, Label, Location, Mapped, Pointer, Severity, SourceMap};
-use sinew_workspace::{Deployment, LoadedStack, Rehearsed, Settings, Stack, Workspace};
+use sinew_workspace::{LoadedStack, Rehearsed, Settings, Workspace};
 
 use crate::Draft;
 use crate::advice::add_help;
@@ -34,7 +34,7 @@ impl SafeForm {
     /// Each template is first made safe by itself and for any parameter values, as `build` must.
     /// What only the stack's values or its other templates reveal comes last, and its notes say so.
     pub fn of(workspace: &Arc<Workspace>, stack: &LoadedStack, settings: &Settings) -> Self {
-        let alone = |path: PathBuf| Stack::of(vec![Deployment::of(path)]);
+        let alone = |path: PathBuf| stack.template_alone(path);
         let templates =
             workspace.load(&Vec::from_iter(stack.templates().into_iter().map(alone)), &[]);
         let mut repairer =

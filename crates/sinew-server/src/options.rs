@@ -2,8 +2,10 @@
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use sinew_cloud::{Cloud, Registrations};
+use sinew_policy::Given;
 
 use crate::Faults;
 
@@ -23,6 +25,8 @@ pub struct Options {
     pub tenant: String,
     pub subscription: String,
     pub registrations: Registrations,
+    /// In force beside what clients assign. They are not stored.
+    pub policies: Arc<Given>,
     /// A folder that already has a state takes only registrations from it.
     pub seed: Option<Seed>,
     /// Whether a deployment fails if two of its writes could collide.
@@ -40,6 +44,7 @@ impl Default for Options {
             tenant: "00000000-0000-0000-0000-000000000002".into(),
             subscription: "00000000-0000-0000-0000-000000000001".into(),
             registrations: Registrations::all(true),
+            policies: Arc::default(),
             seed: None,
             strict_races: false,
             faults: Faults::default(),

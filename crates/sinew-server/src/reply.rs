@@ -4,7 +4,8 @@ use hyper::StatusCode;
 use sinew_arm::{Object, ResourceId, Value, object};
 use sinew_catalog::AzureError;
 use sinew_catalog::errors::NOT_REGISTERED;
-use sinew_cloud::Problem;
+use sinew_cloud::{Problem, ProblemKind};
+use sinew_policy::Verdict;
 
 pub(crate) type Answer = Result<Reply, Refusal>;
 
@@ -75,6 +76,24 @@ impl Refusal {
         Self { error: self.error.with("details", details), ..self }
     }
 
+    /// It starts as Azure's does, since scripts look for these words and identifiers.
+    fn by_policy(code: Code, id: &ResourceId, Verdict { policy, reason, .. }: &Verdict) -> Self {
+        let identify = |name: &str, id: Option<ResourceId>| {
+            object! { "name" => name, "id" => id.map(|it| it.to_value()).unwrap_or_default() }
+        };
+        let identifiers = objects([object! {
+            "policyAssignment" => identify(policy.assignment.document.title(), Some(policy.assignment.id())),
+            "policyDefinition" => identify(policy.definition.title(), policy.definition.id.clone()),
+        }]);
+        let own = policy.message().map(|it| format!(" Reasons: '{it}'.")).unwrap_or_default();
+        let message = format!(
+            "Resource '{}' was disallowed by policy.{own} Policy identifiers: '{identifiers}'. The cause: {reason}.",
+            id.name()
+        );
+        let refusal = Self::new(code, Value::text(message));
+        Self { error: refusal.error.with("target", id.name()), ..refusal }
+    }
+
     /// `Code: message`.
     pub(crate) fn summary(&self) -> String {
         let text = |key| self.error.get(key).and_then(Value::as_str).unwrap_or_default();
@@ -85,6 +104,9 @@ impl Refusal {
 impl From<&Problem> for Refusal {
     fn from(problem: &Problem) -> Self {
         let code = problem.error.map_or(codes::BAD_REQUEST, Code::from);
+        if let ProblemKind::Policy(verdict) = &problem.kind {
+            return Self::by_policy(code, &problem.resource, verdict);
+        }
         let refusal = Self::new(code, problem.azure_message());
         // Azure repeats this one as its own detail, and names the namespace there.
         let repeated = (problem.error == Some(NOT_REGISTERED)).then(|| Self {
@@ -114,6 +136,8 @@ pub(crate) mod codes {
 
     pub(crate) const BAD_REQUEST: Code = Code(400, "BadRequest");
     pub(crate) const DEPLOYMENT_FAILED: Code = Code(400, "DeploymentFailed");
+    /// What validation wraps a refusal in (Azure/bicep-types-az#1403).
+    pub(crate) const INVALID_TEMPLATE_DEPLOYMENT: Code = Code(400, "InvalidTemplateDeployment");
     pub(crate) const NO_API_VERSION: Code = Code(400, "MissingApiVersionParameter");
     pub(crate) const NO_LOCATION: Code = Code(400, "LocationRequired");
     pub(crate) const EXPIRED_TOKEN: Code = Code(401, "ExpiredAuthenticationToken");

@@ -2,6 +2,7 @@
 //! server starts from it.
 
 mod flattened;
+mod policies;
 mod query;
 mod read;
 mod secrets;
@@ -12,6 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use sinew_arm::{Object, ResourceId, Value};
 use sinew_cloud::{Cloud, body};
 
+pub use policies::Policies;
 pub use query::{Extent, Query};
 pub use secrets::mark_secrets;
 
@@ -30,6 +32,7 @@ pub struct State {
     pub unread: BTreeMap<ResourceId, String>,
     /// By subscription and namespace, Azure's `registrationState`.
     pub providers: BTreeMap<String, BTreeMap<String, String>>,
+    pub policies: Policies,
 }
 
 impl State {
@@ -60,6 +63,7 @@ impl State {
         self.listed.extend(later.listed);
         self.unread.extend(later.unread);
         self.providers.extend(later.providers);
+        self.policies.extend(later.policies);
     }
 
     /// The subscription of all its resources, if they have only one.

@@ -18,6 +18,8 @@ pub enum Extent {
     Contents,
     /// And all their children.
     Descendants,
+    /// Only the policies and deployment stacks that govern it. It may be a subscription.
+    Governance,
 }
 
 impl Query {

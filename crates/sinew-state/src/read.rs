@@ -7,7 +7,7 @@ use sinew_arm::json::{self, JsonMap};
 use sinew_arm::{Kind, Object, REDACTED, ResourceId, Unknown, Value};
 use sinew_source::{Diagnostic, Pointer, SourceFile, SourceMap};
 
-use crate::{State, VERSION, flattened};
+use crate::{Policies, State, VERSION, flattened};
 
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
@@ -64,7 +64,22 @@ impl Reader {
             surveyed: surveyed.into_iter().collect(),
             unread: unread.into_iter().collect(),
             providers,
+            policies: self.policies(document.at("policies"), &at("policies"))?,
             ..State::default()
+        })
+    }
+
+    fn policies(&self, value: &Value, at: &Pointer) -> Result<Policies> {
+        let documents = self.list(value.at("documents"), &at.key("documents"), Self::resource)?;
+        let properties =
+            |(id, it): (ResourceId, Object)| Some((id, it.get("properties")?.as_object()?.clone()));
+        let inherited =
+            self.map(value.at("inherited"), &at.key("inherited"), |reader, ids, at| {
+                Ok(reader.list(ids, at, Self::id)?.into_iter().collect())
+            })?;
+        Ok(Policies {
+            documents: documents.into_iter().filter_map(properties).collect(),
+            inherited,
         })
     }
 

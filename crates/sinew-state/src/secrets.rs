@@ -47,11 +47,11 @@ fn mark(key: &str, value: &Value, in_setting: bool) -> Value {
     value.map_inside(|inner_key, inner| mark(inner_key.unwrap_or(key), inner, is_setting))
 }
 
-fn is_secret_name(key: &str, is_text: bool) -> bool {
+pub(crate) fn is_secret_name(key: &str, is_text: bool) -> bool {
     write_only::is_write_only(&key.replace(['_', '-'], ""), is_text) || is_text && looks_secret(key)
 }
 
-fn is_secret_text(text: &str) -> bool {
+pub(crate) fn is_secret_text(text: &str) -> bool {
     let text = text.to_lowercase();
     let authority = text.split_once("://").and_then(|(_, rest)| rest.split('/').next());
     let has_password =

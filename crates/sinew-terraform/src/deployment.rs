@@ -8,7 +8,7 @@ use sinew_arm::{Kind, Object, Unknown, Value, has_holes};
 use sinew_catalog::errors::INVALID_CONTENT;
 use sinew_catalog::sources::recorded;
 use sinew_check::{Finding, Unchecked, rules};
-use sinew_engine::{Argument, Deployment, Mode, Template};
+use sinew_engine::{Argument, Assumed, Deployment, Mode, Template};
 use sinew_source::{Diagnostic, Location, Mapped, Pointer, Severity, SourceMap};
 
 use crate::Configuration;
@@ -102,8 +102,9 @@ impl Extractor<'_> {
             resource_group: text("resource_group_name", &target.resource_group),
             location: text("location", &target.location),
             mode: if is_complete { Mode::Complete } else { Mode::Incremental },
-            assumed: Default::default(),
+            assumed: Assumed { management_group: true, ..Assumed::default() },
             environment: Default::default(),
+            stack: None,
             linked: None,
             templates: Arc::default(),
         })

@@ -13,6 +13,7 @@ mod isolation;
 mod links;
 mod modules;
 mod output;
+mod policies;
 mod progress;
 mod schemas;
 mod secrecy;
@@ -37,9 +38,12 @@ pub use modules::{
     sha256,
 };
 pub use output::{Format, write_output};
+pub use policies::PolicySources;
 pub use progress::Progress;
 pub use schemas::{Installed, SCHEMA_ARCHIVE_URL, SchemaError, SchemaStore};
 pub use secrecy::secret_spans;
-pub use settings::{Deployment, Mode, ParameterSource, Scope, Settings, SettingsError, Stack};
-pub use state::{Start, doubts_about, read_state};
+pub use settings::{
+    Deployment, DeploymentStack, Mode, ParameterSource, Scope, Settings, SettingsError, Stack,
+};
+pub use state::{Start, doubt_about_policies, doubts_about, read_state};
 pub use workspace::{Restore, Workspace};

@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
+use sinew_cloud::stacks::{self, DenyMode, Unmanage};
+use sinew_policy::Given;
 use sinew_source::{
     Diagnostic, Files, Severity, SourceFile, Span, normalize_path, withhold_quoted,
 };
@@ -13,7 +16,7 @@ use sinew_source::{
 use toml::Spanned;
 
 use crate::secrecy::assigned_in_toml;
-use crate::{Disk, Start};
+use crate::{Disk, FileKind, PolicySources, Start};
 
 const VERSION: u32 = 1;
 
@@ -31,6 +34,10 @@ pub struct Settings {
     pub baseline: Option<PathBuf>,
     /// Whether `--safe` is on without being asked for.
     pub safe: bool,
+    pub policy: PolicySources,
+    /// What every stack is rehearsed under, once it has been loaded.
+    #[serde(skip)]
+    pub policies: Arc<Given>,
     #[serde(rename = "stack")]
     pub stacks: Vec<Stack>,
     rules: BTreeMap<Spanned<String>, Level>,
@@ -55,11 +62,13 @@ pub struct Stack {
     /// What exists before anything is deployed.
     #[serde(skip)]
     pub state: Arc<Start>,
+    #[serde(skip)]
+    pub policies: Arc<Given>,
 }
 
 /// One template, and how it is deployed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Deployment {
     pub path: PathBuf,
     #[serde(default)]
@@ -67,12 +76,24 @@ pub struct Deployment {
     #[serde(default)]
     pub scope: Scope,
     pub mode: Option<Mode>,
+    pub deployment_stack: Option<DeploymentStack>,
     /// Whether it is a module that no deployment switches on, taken by itself.
     #[serde(skip)]
     pub is_idle_module: bool,
     /// Whether a search paired it with a parameter file that lies far from it.
     #[serde(skip)]
     pub is_guess: bool,
+}
+
+/// One of Azure's deployment stacks, with the values that `az stack` takes.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct DeploymentStack {
+    pub name: String,
+    #[serde(default, deserialize_with = "parsed")]
+    pub action_on_unmanage: Option<Unmanage>,
+    #[serde(default, deserialize_with = "parsed")]
+    pub deny_settings_mode: Option<DenyMode>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -118,6 +139,8 @@ pub enum SettingsError {
     Unreadable(PathBuf, sinew_source::ReadError),
     #[error("{}", .0.message)]
     Invalid(Box<Diagnostic>),
+    #[error("{0}")]
+    Policy(String),
 }
 
 impl Settings {
@@ -180,6 +203,9 @@ impl Settings {
     fn anchor(&mut self, folder: &Path) {
         self.folder = Some(folder.to_owned());
         self.baseline = self.baseline.take().map(|path| normalize_path(&folder.join(path)));
+        for path in self.policy.paths.iter_mut().chain(&mut self.policy.library) {
+            *path = normalize_path(&folder.join(&path));
+        }
         for deployment in self.stacks.iter_mut().flat_map(|stack| &mut stack.deployments) {
             deployment.path = normalize_path(&folder.join(&deployment.path));
             deployment.parameters.iter_mut().for_each(|source| source.anchor(folder));
@@ -192,6 +218,7 @@ impl Settings {
         for deployment in stack.before.iter_mut().chain(&mut stack.deployments) {
             deployment.scope = deployment.scope.or(&scope);
         }
+        stack.policies = Arc::clone(&self.policies);
         stack.registered = stack.registered.or_else(|| self.registered.clone());
         stack
     }
@@ -225,7 +252,47 @@ impl Deployment {
     }
 }
 
+impl DeploymentStack {
+    /// Nothing is deleted unless that is asked for.
+    pub(crate) fn settings(&self) -> stacks::Settings {
+        stacks::Settings {
+            name: self.name.as_str().into(),
+            scope: None,
+            on_unmanage: self.action_on_unmanage.unwrap_or_default(),
+            deny: self.deny_settings_mode,
+        }
+    }
+}
+
+fn parsed<'de, D: Deserializer<'de>, T: FromStr<Err = &'static str>>(
+    from: D,
+) -> Result<Option<T>, D::Error> {
+    String::deserialize(from)?.parse().map(Some).map_err(serde::de::Error::custom)
+}
+
 impl Stack {
+    /// Why its deployment stacks cannot be meant as they are given.
+    pub fn misuse_of_deployment_stacks(&self) -> Option<String> {
+        let mut seen = Vec::new();
+        self.deployments.iter().find_map(|it| {
+            let name = &it.deployment_stack.as_ref()?.name;
+            let is_repeated = seen.contains(&(name, &it.scope));
+            seen.push((name, &it.scope));
+            let complaint = match () {
+                () if name.is_empty() || name.contains('/') => "is not a name",
+                () if it.mode == Some(Mode::Complete) => {
+                    "takes the place of Complete mode, so give only one of them"
+                }
+                () if FileKind::of(&it.path) == Some(FileKind::Terraform) => {
+                    "cannot hold a Terraform configuration"
+                }
+                () if is_repeated => "can hold only one template: give each its own in sinew.toml",
+                () => return None,
+            };
+            Some(format!("deployment stack '{name}' {complaint}"))
+        })
+    }
+
     pub fn of(deployments: Vec<Deployment>) -> Self {
         Self { deployments, ..Self::default() }
     }

@@ -7,6 +7,7 @@ use std::sync::{Mutex, PoisonError};
 
 use sinew_arm::ResourceId;
 use sinew_cloud::{Cloud, Purpose, Registrations};
+use sinew_policy::{Assignment, Given, Kind};
 use sinew_source::Files;
 use sinew_state::State;
 
@@ -106,4 +107,24 @@ pub fn doubts_about(
     let unread =
         state.unread.keys().map(|id| format!("the state lacks {id}, which could not be read"));
     Vec::from_iter(unread).into_iter().chain(empty)
+}
+
+/// Files from a real subscription hold nowhere in the one that sinew assumes.
+pub fn doubt_about_policies(policies: &Given, stacks: &[LoadedStack]) -> Option<String> {
+    let deployments = Vec::from_iter(stacks.iter().flat_map(|stack| &stack.deployments));
+    let scopes =
+        policies.of_kind(Kind::Assignment).filter_map(|it| Assignment::new(it, true).scope);
+    let scopes = Vec::from_iter(scopes.filter(|it| it.subscription_id().is_some()));
+    let is_reached = |scope: &ResourceId| {
+        deployments.iter().any(|it| {
+            scope.contains(&it.group())
+                || it.target().contains(scope)
+                || it.target().subscription_id().is_none()
+        })
+    };
+    let missed =
+        scopes.first().filter(|_| !deployments.is_empty() && !scopes.iter().any(is_reached))?;
+    Some(format!(
+        "policies are assigned at {missed}, where nothing is deployed: choose the place with -g and --subscription"
+    ))
 }

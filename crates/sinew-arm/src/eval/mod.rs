@@ -227,6 +227,13 @@ impl<'a> Evaluator<'a> {
     }
 }
 
+/// Whether the evaluator has the function without asking its [`Host`].
+pub fn is_pure_function(name: &str) -> bool {
+    let mut buffer = [0; 32];
+    let lower = lower_case(name, &mut buffer);
+    Evaluator::form(lower).is_some() || functions::find(lower).is_some()
+}
+
 /// Whether the function reads from Azure: `reference`, `references` or any `list*`.
 pub fn is_runtime_function(name: &str) -> bool {
     let starts =

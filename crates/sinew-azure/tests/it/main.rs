@@ -46,7 +46,14 @@ fn error(status: u16, code: &str) -> Answer {
 fn submission() -> Submission {
     let id = ResourceId::resource_group("s", "g").resource("Microsoft.Resources/deployments", "d");
     let (template, parameters) = (object! {}, object! {});
-    Submission { id: id.unwrap(), location: None, template, parameters, is_complete: false }
+    Submission {
+        id: id.unwrap(),
+        location: None,
+        template,
+        parameters,
+        is_complete: false,
+        stack: None,
+    }
 }
 
 fn state(name: &str, correlation: &str) -> Answer {

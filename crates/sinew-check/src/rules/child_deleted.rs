@@ -1,7 +1,7 @@
 use sinew_catalog::collections::{Collection, Form, Rewrite};
 use sinew_catalog::errors;
 use sinew_catalog::{kinds, types};
-use sinew_cloud::{Author, Problem, ProblemKind, Removal, describe, describe_owner};
+use sinew_cloud::{Author, Departure, Problem, ProblemKind, Removal, describe, describe_owner};
 use sinew_source::Severity;
 
 use super::child_declared_twice::both_replace;
@@ -19,7 +19,8 @@ pub static RULE: Rule = Rule {
         that are declared as resources of their own, that another template added or that a \
         service wrote are all deleted. For most parents, leaving the list out deletes them too.\n\n\
         If something uses the child, Azure refuses the write. If nothing does, the deployment \
-        succeeds, and the child is gone for a while or for good.",
+        succeeds, and the child is gone for a while or for good.\n\n\
+        The rule also reports what Complete mode or a deployment stack deletes.",
     remedy: "\
         Give each child one owner. Either declare all of them in the parent's list, or declare \
         all of them as resources under a parent that keeps what it does not mention: a vnet does \
@@ -28,6 +29,7 @@ pub static RULE: Rule = Rule {
     example: Some(example!("child-deleted")),
     errors: &[
         errors::SUBNET_IN_USE,
+        errors::STACK_CANNOT_DELETE,
         errors::INTENT_POLICY,
         errors::APP_GATEWAY_NSG,
         errors::BASTION_NSG,
@@ -96,6 +98,9 @@ fn finding(
             finding.predict_refusal(finding.severity == Severity::Error, user);
         }
     }
+    if let Some(departure) = removal.by_stack {
+        return Some(by_stack(finding, problem, departure, is_refused));
+    }
     let Some(collection) = removal.collection else {
         finding.message = format!("in Complete mode, {}", finding.message);
         finding.help =
@@ -115,10 +120,26 @@ fn finding(
     Some(finding)
 }
 
+fn by_stack(mut finding: Finding, problem: &Problem, departure: Departure, is_refused: bool) -> Finding {
+    finding.message = format!("as a deployment stack, {}", finding.message);
+    finding.help = Some("declare it in this template, or deploy once with `--action-on-unmanage detachAll`".to_owned());
+    if is_refused && problem.other.is_none() {
+        finding.label = Some(problem.summary.clone());
+    }
+    if departure == Departure::Bystander {
+        finding.label = Some("it lies in a resource or a group that has left the template".to_owned());
+        finding.help = Some("keep what it lies in, or detach that rather than delete it".to_owned());
+    }
+    finding
+}
+
 /// How grave a deletion that Azure carries out is, and why.
 fn outcome(step: Step<'_>, owner: Option<Step<'_>>, removal: &Removal) -> (Severity, &'static str) {
     let is_sweep = removal.collection.is_none();
     match (owner, &removal.removed.author) {
+        _ if removal.by_stack == Some(Departure::Bystander) => {
+            (Severity::Error, "Azure reports success, and it is gone for good")
+        }
         (Some(owner), _) if step.revises(owner) => {
             (Severity::Note, "an earlier version listed it, so this is taken to be meant")
         }

@@ -14,7 +14,8 @@ pub static RULE: Rule = Rule {
         Some writes succeed only while nothing uses the resource. A subnet cannot lose its \
         prefix or its delegation while something lives in it, and a backend pool cannot be \
         written as a child once a network interface has joined it. Nothing can be written under \
-        a ReadOnly lock, including one that the first deployment placed.",
+        a ReadOnly lock, including one that the first deployment placed, or \
+        against the deny settings of another deployment stack.",
     remedy: "\
         Leave the resource as it is and add a new one beside it, or move its users away in a \
         deployment of their own first.",
@@ -28,6 +29,7 @@ pub static RULE: Rule = Rule {
         errors::POOL_HAS_NICS,
         errors::MISSING_DELEGATION,
         errors::SCOPE_LOCKED,
+        errors::DENIED_BY_STACK,
         errors::PUBLIC_IP_TAKEN,
         errors::NIC_IN_USE,
     ],

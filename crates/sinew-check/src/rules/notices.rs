@@ -42,6 +42,12 @@ pub(crate) static OF_INPUT: &[Rule] = &[
             A file in UTF-16 needs its byte-order mark.",
     ),
     notice(
+        "invalid-policy",
+        "A file of policies cannot be used",
+        "Correct the place that the message points to. A file holds definitions, initiatives, \
+        assignments or exemptions, as the REST API or `az policy` prints them.",
+    ),
+    notice(
         "invalid-state",
         "A state file does not describe resources",
         "Give a file from `sinew pull`, or the JSON that `az resource show` or a command \

@@ -70,6 +70,7 @@ fn deployment(template: Template, mode: Mode) -> Deployment {
         mode,
         assumed: Assumed { files: true, ..Assumed::default() },
         environment: Default::default(),
+        stack: None,
         linked: None,
         templates: Arc::default(),
     }

@@ -11,7 +11,7 @@ use sinew_source::Pointer;
 use super::{author, fill};
 use crate::body::{self, Field, may_be_same};
 use crate::store::{Listing, Record, Store};
-use crate::{Change, ChangeKind, Gap, Request, describe};
+use crate::{Change, ChangeKind, Gap, GapKind, Request, describe};
 
 #[derive(Default)]
 pub(super) struct Plan {
@@ -219,7 +219,7 @@ impl Plan {
                 "which {member} names {} lists depends on an unknown value",
                 describe(parent)
             );
-            self.gaps.push(Gap { at, reason });
+            self.gaps.push(Gap { at, reason, kind: GapKind::Members });
         }
     }
 }

@@ -1,5 +1,6 @@
-//! Writing a resource. The write is applied first, judged on the state that results, and undone
-//! if anything refuses it: Azure too validates a whole body before it changes anything.
+//! Writing a resource. A request is admitted, applied, judged on the state that results and
+//! followed up. It is undone if anything refuses it: Azure too validates a whole body before it
+//! changes anything.
 
 mod bodies;
 mod changes;
@@ -27,18 +28,20 @@ use std::sync::Arc;
 
 use sinew_arm::{Object, ResourceId, Value};
 use sinew_catalog::collections::{self, Form};
+use sinew_policy::Admission;
 use sinew_source::Pointer;
 
 use crate::locks::{self, Access};
 use crate::store::{Listing, Record};
 use crate::{
-    Author, Change, ChangeKind, Cloud, Effects, NeedKind, Problem, Purpose, Request, Response,
-    network, read,
+    Author, Change, ChangeKind, Cloud, Effects, FollowUp, NeedKind, Problem, Purpose, Request,
+    Response, network, policy, read, stacks,
 };
 pub(crate) use constraints::{check_call, check_deletion};
 pub(crate) use fill::guid;
 pub(crate) use held::held_parts;
 use members::Plan;
+pub(crate) use patch::merged;
 pub(crate) use surroundings::Surroundings;
 
 /// One record of a write, before and after.
@@ -63,69 +66,121 @@ impl Cloud {
         self.write(request, body, Verb::Put)
     }
 
-    fn write(&mut self, request: Request<'_>, body: &Object, verb: Verb) -> Response {
-        let id = request.id;
-        let mut effects = Effects::default();
-        if let Some(container) = id.container() {
-            effects.needs.push(self.need(
-                container,
-                NeedKind::Container,
-                Pointer::root().key("name"),
-            ));
-        }
-        effects.problems.extend(self.check_providers(request, body));
-        effects.problems.extend(self.check_locks(id, Access::Change));
-        effects.problems.extend(self.take_doom(request.writer));
+    fn write(&mut self, request: Request<'_>, sent: &Object, verb: Verb) -> Response {
+        let (id, mut effects) = (request.id, Effects::default());
+        let admission = self.admit(request, sent, &mut effects);
+        let assignment = self.agent.clone().filter(policy::is_policy);
+        // What a policy's own template leaves out is not for a rehearsal to take from others' work.
+        let edited = assignment
+            .as_ref()
+            .filter(|_| self.purpose == Purpose::Rehearsal)
+            .and_then(|_| self.view(id));
+        let admitted = effects.admitted.clone().unwrap_or_else(|| sent.clone());
+        let body = &edited.iter().fold(admitted, |body, old| patch::merged(old.clone(), &body));
 
-        let mut plan = Plan::new(&self.store, request, body);
-        effects.gaps.append(&mut plan.gaps);
-        effects.changes.append(&mut plan.entry_changes);
-        let removed: Vec<_> =
-            plan.unlisted.iter().map(|gone| self.store.remove(&gone.record.id)).collect();
-        let written = self.store_all(&mut plan, body, &mut effects);
-
-        for (gone, records) in plan.unlisted.iter().zip(&removed) {
-            effects.problems.extend(removals::judge(self, gone, records));
-            if gone.collection.form != Form::Entries {
-                effects
-                    .changes
-                    .extend(records.iter().map(|record| crate::delete::deletion(record)));
-            }
-        }
-        effects.problems.extend(uniqueness::listed_twice(&written));
-        for item in &written {
-            self.judge(item, verb, &mut effects);
-        }
-        if let Some(record) = &plan.unstored {
-            let write =
-                Surroundings { sent: Some(body), ..Surroundings::of_stored(&self.store, record) };
-            bodies::check(&write, &mut effects);
-            constraints::check(&write, verb, &mut effects);
-            clashes::lock(&self.store, record, &mut effects);
-        }
-        if let Some(main) = written.first() {
-            links::check_own_parts(self, &written, &mut effects);
-            services::act(self, &main.new, &mut effects);
-            held::write_through(self, &main.new);
-            tags::write_through(self, &main.new);
-        }
+        let (plan, written) = self.apply(request, body, assignment.as_ref(), &mut effects);
+        self.judge_all(&plan, &written, body, verb, &mut effects);
+        self.follow_through(&written, &mut effects);
         effects.grantees = grants::grantees(&self.store, id, body);
+
+        if assignment.is_none() {
+            self.note_drift(id, body, &admission.changed, &mut effects);
+        }
         if request.writer.is_none() {
             effects.problems.iter_mut().for_each(Problem::outside_a_template);
         }
         self.pass_over(&mut effects);
         self.refuse_unmet(id, &mut effects);
         self.conclude(&mut effects);
+        if effects.refusal().is_some() {
+            return Response { value: Value::Null, effects };
+        }
+        if let Some((assignment, old)) = assignment.zip(edited) {
+            self.note_edits(id, &assignment, &old, sent);
+        }
+        let follow_up = |policy| FollowUp { policy, id: id.clone() };
+        effects.follow_ups = admission.later.into_iter().map(follow_up).collect();
+        let mut stored = self.view(id).unwrap_or_else(|| fill::with_identity(id, body));
+        self.survey.fill_in(id, &mut stored);
+        Response { value: read::open(id, stored).into(), effects }
+    }
 
-        let value = match effects.refusal() {
-            Some(_) => Value::Null,
-            None => {
-                let mut stored = self.view(id).unwrap_or_else(|| fill::with_identity(id, body));
-                self.survey.fill_in(id, &mut stored);
-                read::open(id, stored).into()
+    /// What Resource Manager decides before a provider sees the request.
+    fn admit(&mut self, request: Request<'_>, body: &Object, effects: &mut Effects) -> Admission {
+        let id = request.id;
+        if request.writer.is_none() {
+            self.refresh_policies();
+        }
+        if let Some(container) = id.container() {
+            let at = Pointer::root().key("name");
+            effects.needs.push(self.need(container, NeedKind::Container, at));
+        }
+        effects.problems.extend(self.check_providers(request, body));
+        effects.problems.extend(self.check_locks(id, Access::Change));
+        effects.problems.extend(self.check_deny_settings(id, Access::Change));
+        let admission = self.apply_policies(request, body, effects);
+        effects.problems.extend(self.take_doom(request.writer));
+        admission
+    }
+
+    /// Stores the records of a body, and removes the members that it leaves out.
+    fn apply(
+        &mut self,
+        request: Request<'_>,
+        body: &Object,
+        assignment: Option<&ResourceId>,
+        effects: &mut Effects,
+    ) -> (Plan, Vec<Written>) {
+        let mut plan = Plan::new(&self.store, request, body);
+        if let Some(assignment) = assignment {
+            let records = plan.records.iter_mut().chain(&mut plan.entries);
+            records.for_each(|record| self.attribute(record, assignment));
+        }
+        effects.gaps.append(&mut plan.gaps);
+        effects.changes.append(&mut plan.entry_changes);
+        let removed: Vec<_> =
+            plan.unlisted.iter().map(|gone| self.store.remove(&gone.record.id)).collect();
+        let written = self.store_all(&mut plan, body, effects);
+        for (gone, records) in plan.unlisted.iter().zip(&removed) {
+            effects.problems.extend(removals::judge(self, gone, records));
+            if gone.collection.form != Form::Entries {
+                effects.changes.extend(records.iter().map(|it| crate::delete::deletion(it)));
             }
-        };
-        Response { value, effects }
+        }
+        (plan, written)
+    }
+
+    fn judge_all(
+        &self,
+        plan: &Plan,
+        written: &[Written],
+        body: &Object,
+        verb: Verb,
+        effects: &mut Effects,
+    ) {
+        effects.problems.extend(uniqueness::listed_twice(written));
+        for item in written {
+            self.judge(item, verb, effects);
+        }
+        if let Some(record) = &plan.unstored {
+            let write =
+                Surroundings { sent: Some(body), ..Surroundings::of_stored(&self.store, record) };
+            bodies::check(&write, effects);
+            constraints::check(&write, verb, effects);
+            clashes::lock(&self.store, record, effects);
+        }
+        if !written.is_empty() {
+            links::check_own_parts(self, written, effects);
+        }
+    }
+
+    /// What the provider does to other resources.
+    fn follow_through(&mut self, written: &[Written], effects: &mut Effects) {
+        if let Some(main) = written.first() {
+            services::act(self, &main.new, effects);
+            held::write_through(self, &main.new);
+            tags::write_through(self, &main.new);
+        }
     }
 
     pub(crate) fn pass_over(&self, effects: &mut Effects) {
@@ -181,6 +236,8 @@ impl Cloud {
                 record.claims.extend(Vec::from_iter(names::claims(&record)));
             }
             record.claims.extend(grants::claim(&record).or_else(|| locks::claim(&record)));
+            record.claims.extend(stacks::claims(&record));
+
             let kind = match &old {
                 Some(old) if old.body == record.body => ChangeKind::Unchanged,
                 Some(_) => ChangeKind::Updated,

@@ -7,7 +7,7 @@ use sinew_catalog::kinds::Action;
 use super::Verb;
 use crate::locks::Access;
 use crate::store::Record;
-use crate::{Cloud, Request, Response};
+use crate::{Cloud, Effects, Request, Response};
 
 impl Cloud {
     /// A JSON merge patch (RFC 7396), except that `tags` are replaced whole. The result is judged
@@ -27,8 +27,18 @@ impl Cloud {
                 .fold(patched(stored, patch), |it, own| it.with("location", own));
             return self.write(request, &body, Verb::Patch);
         };
-        let body = patched(record.body.clone(), patch);
-        self.amend(request, Record { body, ..Record::clone(record) })
+        let (record, mut effects) = (Record::clone(record), Effects::default());
+        let mut body = patched(record.body.clone(), patch);
+        // Only the policies that look at tags have a say.
+        self.refresh_policies();
+        self.apply_policies(request, &body, &mut effects);
+        effects
+            .problems
+            .retain(|it| it.at.steps().next().is_some_and(|key| key.eq_ignore_ascii_case("tags")));
+        if let Some(tags) = effects.admitted.take().and_then(|it| it.get("tags").cloned()) {
+            body.insert("tags", tags);
+        }
+        self.amend(request, Record { body, ..record }, effects)
     }
 
     /// Providers make many children themselves, such as a task's runs, and facts name only some.
@@ -46,14 +56,15 @@ impl Cloud {
         for (path, value) in &action.sets.0 {
             crate::body::set(&mut record.body, path, Value::clone(value));
         }
-        Some(self.amend(request, record))
+        Some(self.amend(request, record, Effects::default()))
     }
 
     /// Stores it without the judgement of a write.
-    fn amend(&mut self, request: Request<'_>, record: Record) -> Response {
+    fn amend(&mut self, request: Request<'_>, record: Record, effects: Effects) -> Response {
         self.store.insert(record);
         let mut response = self.get(request);
         response.effects.problems.extend(self.check_locks(request.id, Access::Change));
+        response.effects.extend(effects);
         self.conclude(&mut response.effects);
         response
     }
@@ -74,7 +85,7 @@ fn patched(mut body: Object, patch: &Object) -> Object {
     merged(body, patch)
 }
 
-pub(super) fn merged(mut target: Object, patch: &Object) -> Object {
+pub(crate) fn merged(mut target: Object, patch: &Object) -> Object {
     for (key, value) in patch.iter() {
         match value {
             Value::Null => drop(target.remove(key)),

@@ -36,6 +36,7 @@ pub(super) fn judge(cloud: &Cloud, gone: &Unlisted, records: &[Arc<Record>]) -> 
         name,
         collection: Some(gone.collection),
         is_listed: gone.is_listed,
+        by_stack: None,
         added_by: addition.as_ref().map(|(addition, _)| *addition),
     };
     // An entry has no id of its own, and nor has the stand-in for a service's members.

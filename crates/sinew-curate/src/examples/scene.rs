@@ -82,7 +82,7 @@ impl<'a> Scene<'a> {
         }
         if self.row.keys.get("on").is_some_and(|on| on == "delete") {
             self.plant(&id, &body);
-            let effects = self.cloud.delete(&id).effects;
+            let effects = self.cloud.delete(Request::direct(&id, "")).effects;
             return Ok(self.is_in(&effects));
         }
         let call = self.row.keys.get("call");

@@ -1,5 +1,6 @@
 //! Generates rows from Azure's schemas, tables and recordings. The same input gives the same files.
 
+mod aliases;
 mod answers;
 mod demands;
 mod implied;
@@ -34,6 +35,7 @@ pub(crate) fn run(facts: &Path, known: &Known, recorded: &Path, tables: &Path) -
     tables::add(&mut drafts, tables, &observed)?;
     implied::add(&mut drafts)?;
     offerings::add(&mut drafts, tables)?;
+    aliases::add(&mut drafts, tables)?;
     observed.add_mutable(&mut drafts);
 
     // Unmarked, no draft is overruled by a curated row, so each meets the recordings.

@@ -53,6 +53,7 @@ fn deployment(id: &ResourceId, version: &str, body: &Object) -> Deployment {
         mode: Mode::Incremental,
         assumed: Default::default(),
         environment: Default::default(),
+        stack: None,
         linked: None,
         templates: Arc::default(),
     }

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::Result;
 use sinew_arm::{Object, ResourceId, Value};
 use sinew_catalog::kinds::Constraint;
-use sinew_catalog::types::DEPLOYMENT;
+use sinew_catalog::types::{DEPLOYMENT, DEPLOYMENT_STACK};
 use sinew_engine::Outcome;
 use sinew_plan::{Fate, Plan, Proposal};
 use sinew_source::Pointer;
@@ -78,9 +78,12 @@ impl<'a> Write<'a> {
     fn at(lines: &'a [Line], index: usize, schemas: Option<&'a Schemas>) -> Option<Self> {
         let line = &lines[index];
         let is_finished = line.refused.is_none() && !line.is_made_up && !line.is_pending;
-        let id = line
-            .id()
-            .filter(|id| line.method == "PUT" && is_finished && !id.is_type(DEPLOYMENT))?;
+        let id = line.id().filter(|id| {
+            line.method == "PUT"
+                && is_finished
+                && !id.is_type(DEPLOYMENT)
+                && !id.is_type(DEPLOYMENT_STACK)
+        })?;
         let root = id.top_level().as_str().to_lowercase();
         let is_aside =
             |it: &&Line| it.method == "GET" || !it.path.to_lowercase().starts_with(&root);

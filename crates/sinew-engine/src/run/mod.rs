@@ -2,8 +2,10 @@
 
 mod nested;
 mod reads;
+mod remediation;
 mod resource;
 mod root;
+mod sweep;
 
 use std::cell::RefCell;
 use std::path::PathBuf;
@@ -15,6 +17,7 @@ use sinew_arm::{Budget, Cause, DEPLOYMENT_TYPE, EvalError, Object, ResourceId, V
 use sinew_cloud::{Cloud, Purpose};
 use sinew_source::Pointer;
 
+pub use remediation::Remediator;
 pub use root::{Modules, deploy, evaluate, rehearse, survey};
 
 use crate::plan::{Guards, Instance, Plan};

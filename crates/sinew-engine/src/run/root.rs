@@ -1,20 +1,17 @@
-//! The root template: its scope, its arguments, and Complete mode.
+//! The root template: its scope and its arguments.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use sinew_arm::template::{Missing, Scope};
-use sinew_arm::{
-    Budget, EvalError, Object, ResourceId, Suppositions, Unknown, Value, parameters,
-    texts_may_agree,
-};
+use sinew_arm::{Budget, EvalError, Object, ResourceId, Suppositions, Unknown, Value, parameters};
 use sinew_catalog::errors::TOO_LARGE;
 use sinew_cloud::{Cloud, Purpose};
 use sinew_source::Pointer;
 
-use super::{Engine, Manner, Place, deployment_id};
+use super::{Engine, Manner, Place};
 use crate::plan::Guards;
-use crate::{Deployment, Fault, Mode, Operation, OperationKind, Outcome, Run, Site, Trace};
+use crate::{Deployment, Fault, Mode, Run, Site, Trace};
 
 /// Runs a deployment once. Whatever goes wrong is in the trace.
 pub fn deploy(cloud: &mut Cloud, deployment: &Deployment, run: Run) -> Trace {
@@ -47,7 +44,7 @@ pub fn evaluate(
     modules: Modules,
     suppositions: Rc<Suppositions>,
 ) -> Trace {
-    let deployment = Deployment { mode: Mode::Incremental, ..deployment.clone() };
+    let deployment = Deployment { mode: Mode::Incremental, stack: None, ..deployment.clone() };
     start(cloud, &deployment, run, Manner::Evaluate(modules), Budget::supposing(suppositions))
 }
 
@@ -58,6 +55,20 @@ fn start(
     manner: Manner,
     budget: Budget,
 ) -> Trace {
+    cloud.begin_deployment(deployment.arrival());
+    on_behalf_of(deployment.stack_id(), cloud, deployment, run, manner, budget)
+}
+
+/// `agent` is a deployment stack or a policy assignment.
+pub(super) fn on_behalf_of(
+    agent: Option<ResourceId>,
+    cloud: &mut Cloud,
+    deployment: &Deployment,
+    run: Run,
+    manner: Manner,
+    budget: Budget,
+) -> Trace {
+    cloud.agent = agent;
     let (trace, reported, linked, started) = Default::default();
     let mut engine = Engine {
         cloud,
@@ -75,6 +86,7 @@ fn start(
     if let Err(error) = engine.deploy_root(&place) {
         engine.invalid_root(&error, &place);
     }
+    engine.cloud.agent = None;
     engine.trace
 }
 
@@ -134,50 +146,14 @@ impl Engine<'_> {
         let mut recover = |error| self.recover_root(error, place);
         let scope = Scope::new(template, context, given, missing, budget, &mut recover)?;
         self.trace.parameters = scope.parameters()?;
-        let Ok(outputs) = self.deploy_template(&scope, place) else { return Ok(()) };
-        self.trace.outputs = outputs;
-        if deployment.mode == Mode::Complete
-            && scope.context().target.resource_group_name().is_some()
-        {
+        let outputs = self.deploy_template(&scope, place);
+        let target = &scope.context().target;
+        if deployment.stack.is_some() {
+            self.update_stack(&scope, place, outputs.is_ok());
+        } else if outputs.is_ok() && deployment.mode == Mode::Complete && target.group().is_some() {
             self.sweep(&scope, place);
         }
+        self.trace.outputs = outputs.unwrap_or_default();
         Ok(())
-    }
-
-    /// What a nested template deploys to the same group counts as listed too.
-    fn sweep(&mut self, scope: &Scope<'_>, place: &Place) {
-        let site = place.site.join(&Pointer::root().key("resources"));
-        let operations = &self.trace.operations;
-        if !self.trace.unchecked.is_empty() {
-            let reason =
-                "what Complete mode deletes is not known, since some of what it lists is unchecked";
-            let cause = self.trace.unchecked[0].cause;
-            return self.leave_unchecked(site, cause, reason.into());
-        }
-        let is_listed = |operation: &&Operation| {
-            operation.kind == OperationKind::Write && operation.outcome != Outcome::Skipped
-        };
-        let listed = operations.iter().filter(is_listed).map(|operation| operation.id.clone());
-        let listed: rustc_hash::FxHashSet<_> =
-            listed.flat_map(|id| std::iter::successors(Some(id), ResourceId::container)).collect();
-        let vague: Vec<_> = listed.iter().filter(|id| id.has_holes()).collect();
-        let may_be_listed = |id: &ResourceId| {
-            let may_be = |other: &ResourceId| {
-                other.is_type(id.resource_type())
-                    && texts_may_agree(&other.name().to_lowercase(), &id.name().to_lowercase())
-            };
-            listed.contains(id)
-                || if id.has_holes() {
-                    listed.iter().any(may_be)
-                } else {
-                    vague.iter().copied().any(may_be)
-                }
-        };
-        let mut sweep = place.operation(OperationKind::Sweep, deployment_id(scope.context()), site);
-        sweep.after = (0..operations.len()).filter(|at| operations[*at].parent.is_none()).collect();
-        sweep.effects = self.cloud.sweep(&scope.context().target, &may_be_listed);
-        sweep.outcome =
-            if sweep.effects.refusal().is_some() { Outcome::Failed } else { Outcome::Done };
-        self.push(sweep);
     }
 }

@@ -35,6 +35,7 @@ fn deployment(text: &str) -> Deployment {
         mode: Mode::Incremental,
         assumed: Default::default(),
         environment: Default::default(),
+        stack: None,
         linked: None,
         templates: Arc::default(),
     }

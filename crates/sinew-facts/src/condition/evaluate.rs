@@ -192,11 +192,12 @@ fn differs(old: &Value, new: &Value) -> Option<bool> {
     }
 }
 
-pub(super) fn all(answers: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
+/// `None` is unknown, which only a sure `false` outweighs.
+pub fn all(answers: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
     any(answers.into_iter().map(|answer| answer.map(|holds| !holds))).map(|fails| !fails)
 }
 
-pub(super) fn any(answers: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
+pub fn any(answers: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
     let mut verdict = Some(false);
     for answer in answers {
         match answer {

@@ -10,7 +10,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use sinew_arm::{Path, TypeName};
 
-pub use evaluate::{Bodies, View};
+pub use evaluate::{Bodies, View, all, any};
 pub use formats::{Format, seconds};
 pub use test::{Test, Tests, is_id_of, is_set, number, spelling};
 

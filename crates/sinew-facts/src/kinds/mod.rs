@@ -6,6 +6,7 @@ mod changes;
 mod lists;
 mod offerings;
 mod outlasting;
+mod policy;
 mod relations;
 mod subnets;
 mod whole_types;
@@ -19,6 +20,7 @@ pub use lists::{
 };
 pub use offerings::{Offer, Role};
 pub use outlasting::{Cleared, HeldByChild, Survival, Survivor, Unshown};
+pub use policy::PolicyAliases;
 pub use relations::{
     Hold, Leftover, Limit, Link, Members, Offence, Party, Race, Reference, Sole, Via, Within,
 };
@@ -71,6 +73,7 @@ pub fn for_each(job: &mut impl ForKind) {
         Unshown,
         Cleared,
         HeldByChild,
+        PolicyAliases,
         Offer,
         Role,
         Trait,

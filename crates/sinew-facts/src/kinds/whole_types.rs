@@ -62,6 +62,12 @@ pub enum Mark {
     SelfReferring,
     /// The list of a group's resources leaves out this namespace, which is the row's `type`.
     Unlisted,
+    /// Azure Policy does not evaluate it. The row's `type` may be a namespace.
+    Ungoverned,
+    /// It only ever stands on another resource, where a policy looks for it.
+    Extension,
+    /// A deployment stack cannot delete it.
+    OutlastsStack,
     /// It refuses a property that its API version lacks. The row's `type` may be a namespace.
     Strict,
     /// It gives a right to each principal at this path.
@@ -191,6 +197,9 @@ impl Kind for Trait {
             Mark::Stateless => "It has no `provisioningState`".to_owned(),
             Mark::OrphanWrite => "It cannot be written if its parent is absent".to_owned(),
             Mark::OrphanDeletion => "It cannot be deleted if its parent is absent".to_owned(),
+            Mark::Ungoverned => "Azure Policy does not evaluate it".to_owned(),
+            Mark::Extension => "It extends another resource".to_owned(),
+            Mark::OutlastsStack => "A deployment stack cannot delete it".to_owned(),
             Mark::Unlisted => "The list of a group's resources leaves it out".to_owned(),
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sinew_arm::{Object, ResourceId};
-use sinew_check::rules::PLACEHOLDER_VALUE;
+use sinew_check::rules::{PLACEHOLDER_VALUE, POLICY_DENIED};
 use sinew_check::{Finding, Remedy};
 use sinew_compiler::Compilation;
 use sinew_engine::{OperationKind, Outcome};
@@ -156,6 +156,13 @@ impl Trial {
                 .is_some()
         };
         let was_hidden = |finding: &Finding| match (&finding.resource, finding.run) {
+            // Whatever kept it out of sight, the repaired resource must not take a form that is denied.
+            (Some(id), _)
+                if *finding.rule == POLICY_DENIED
+                    && repaired.is_none_or(|it| it.top_level() == id.top_level()) =>
+            {
+                false
+            }
             _ if self.deployments > before.deployments => true,
             (Some(id), Some(run)) => {
                 !before.attempted.contains(&(id.clone(), run))

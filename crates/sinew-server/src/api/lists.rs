@@ -64,6 +64,9 @@ impl Api {
         if start.is_type(ROLE_DEFINITION) {
             return self.list_roles(call, container);
         }
+        if let Some(kind) = sinew_policy::Kind::of_type(start.resource_type()) {
+            return Ok(self.list_policies(call, container, kind));
+        }
         let filter = match start.is_type(RESOURCE_GROUP) || start.is_type(DEPLOYMENT) {
             true => Filter::of(call)?,
             false => Filter::default(),

@@ -6,6 +6,7 @@ mod filter;
 mod lists;
 mod nameless;
 mod operations;
+mod policies;
 mod providers;
 mod resources;
 mod roles;
@@ -17,6 +18,8 @@ mod tags;
 use std::collections::VecDeque;
 
 use hyper::Method;
+use jiff::Timestamp;
+use sinew_catalog::types::DEPLOYMENT_STACK;
 use sinew_cloud::{Cloud, Purpose, Response};
 
 use crate::Options;
@@ -46,6 +49,8 @@ impl Api {
     pub(crate) fn new(options: &Options, url: &str) -> Self {
         let mut cloud = Cloud::new(Purpose::Emulation, &options.tenant);
         cloud.registrations = options.registrations.clone();
+        cloud.caller = Some(PRINCIPAL.into());
+        cloud.govern(&options.policies);
         Self {
             cloud,
             url: url.to_owned(),
@@ -62,6 +67,7 @@ impl Api {
         let route = Route::of(call)?;
         call.api_version()?;
         authorize(call, &route)?;
+        self.cloud.governance.now = Some(Timestamp::now().as_second());
         let method = if call.method() == Method::HEAD { &Method::GET } else { call.method() };
         let reply = match (method, &route) {
             (&Method::GET, Route::Tenants) => Ok(self.tenants()),
@@ -78,6 +84,15 @@ impl Api {
             (&Method::GET, Route::Resources(scope)) => self.list_resources(call, scope),
             (&Method::GET, Route::Collection(collection)) => self.list(call, collection),
             (&Method::GET, Route::Resource(id)) => self.get(call, id),
+            (&Method::PUT, Route::Resource(id)) if id.is_type(DEPLOYMENT_STACK) => {
+                self.put_stack(call, id)
+            }
+            (&Method::DELETE, Route::Resource(id)) if id.is_type(DEPLOYMENT_STACK) => {
+                self.delete_stack(call, id)
+            }
+            (&Method::POST, Route::Action(id, name)) if id.is_type(DEPLOYMENT_STACK) => {
+                self.act_on_stack(call, id, name)
+            }
             (&Method::PUT | &Method::PATCH, Route::Resource(id)) => self.write(call, id),
             (&Method::DELETE, Route::Resource(id)) => self.delete(call, id),
             (&Method::GET | &Method::PUT, Route::Nameless(id)) => self.nameless(call, id),

@@ -21,8 +21,9 @@ const CREATED_WITH_200: &str = "App AppConfiguration Batch CognitiveServices DBf
 
 impl Api {
     pub(super) fn get(&self, call: &Call, id: &ResourceId) -> Answer {
-        if let Some(role) = roles::built_in(id).filter(|_| !self.is_stored(id)) {
-            return Ok(Reply::ok(role));
+        let unstored = roles::built_in(id).or_else(|| self.given_policy(id));
+        if let Some(document) = unstored.filter(|_| !self.is_stored(id)) {
+            return Ok(Reply::ok(document));
         }
         self.require(id)?;
         if let Some(mut view) = self.show(id) {
@@ -59,10 +60,15 @@ impl Api {
         self.check_preconditions(call, id)?;
         let was_stored = self.is_stored(id);
         let request = Request { id, api_version: &call.api_version()?, writer: None };
-        let value = accepted(self.change(|api| match is_patch {
-            true => api.cloud.patch(request, &sent),
-            false => api.cloud.put(request, &sent),
+        let value = accepted(self.change(|api| {
+            let mut response = match is_patch {
+                true => api.cloud.patch(request, &sent),
+                false => api.cloud.put(request, &sent),
+            };
+            api.follow_up(&mut response.effects);
+            response
         }))?;
+
         let is_new = !is_patch && !was_stored && self.is_stored(id) && !is_born_with_parent(id);
         let view =
             shown::resource(&self.cloud, id).or_else(|| value.as_object().map(shown::object));
@@ -95,14 +101,14 @@ impl Api {
         if let Some(group) = id.group() {
             self.require(&group)?;
         }
+        let version = call.api_version()?;
         if !self.is_stored(id) {
-            accepted(self.cloud.delete(id))?;
+            accepted(self.cloud.delete(Request::direct(id, &version)))?;
             return Ok(Reply::empty(204));
         }
         self.check_preconditions(call, id)?;
-        accepted(self.change(|api| api.cloud.delete(id)))?;
+        accepted(self.change(|api| api.cloud.delete(Request::direct(id, &version))))?;
         let is_slow = !call.faults.slow.is_zero() && (is_group || is_long_running(id));
-        let version = call.api_version()?;
         let is_deferred =
             [Mark::Deferred, Mark::DeferredDeletion].iter().any(|it| is_marked(id, it, &version));
         if !is_slow && !is_deferred {

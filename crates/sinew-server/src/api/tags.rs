@@ -81,7 +81,7 @@ impl Api {
         if !self.is_stored(id) {
             return Ok(Reply::empty(204));
         }
-        accepted(self.cloud.delete(id))?;
+        accepted(self.cloud.delete(Request::direct(id, "")))?;
         Ok(Reply::empty(200))
     }
 

@@ -16,7 +16,9 @@ use super::stack::{Entry, LoadedStack, Recipe};
 use super::terraform::{self, is_terraform};
 use crate::isolation::isolated;
 use crate::links::Links;
-use crate::{Deployment, FileKind, Mode, ParameterSource, Scope, Stack, Workspace};
+use crate::{
+    Deployment, DeploymentStack, FileKind, Mode, ParameterSource, Scope, Stack, Workspace,
+};
 
 const DEFAULT_GROUP: &str = "rg";
 const DEFAULT_LOCATION: &str = "eastus";
@@ -89,6 +91,7 @@ impl Loader<'_> {
         // An older version of a deployment is that deployment, whatever its file was called.
         for (old, new) in before.iter_mut().zip(&self.stack.deployments) {
             old.name = new.name.clone();
+            old.stack.clone_from(&new.stack);
         }
         LoadedStack { before, registered: stack.registered.clone(), ..self.stack }
     }
@@ -195,6 +198,8 @@ impl Loader<'_> {
             location,
             assumed: Assumed {
                 location: wanted.scope.location.is_none(),
+                resource_group: wanted.scope.resource_group.is_none(),
+                management_group: wanted.scope.management_group.is_none(),
                 files: true,
                 defaults: wanted.is_idle_module,
             },
@@ -203,6 +208,7 @@ impl Loader<'_> {
                 Some(Mode::Complete) => sinew_engine::Mode::Complete,
                 Some(Mode::Incremental) | None => sinew_engine::Mode::Incremental,
             },
+            stack: wanted.deployment_stack.as_ref().map(DeploymentStack::settings),
             linked: Some(Arc::new(links)),
             templates: self.workspace.templates.clone(),
         })

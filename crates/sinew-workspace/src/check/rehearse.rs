@@ -63,6 +63,7 @@ impl LoadedStack {
     pub(super) fn rehearsal_after(&self, before: &[Deployment]) -> Rehearsal {
         let tenant = self.deployments.first().map_or("", |first| &first.tenant);
         let mut cloud = self.recipe.stack.state.cloud(tenant);
+        cloud.govern(&self.recipe.stack.policies);
         if let Some(registered) = &self.registered {
             cloud.registrations = Registrations::only(registered, false);
         }

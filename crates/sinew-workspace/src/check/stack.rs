@@ -13,7 +13,7 @@ use sinew_terraform::Configuration;
 use super::faults::{invalid, start_of};
 use crate::isolation::Bug;
 use crate::links::Visited;
-use crate::{ParameterSource, Stack, Workspace};
+use crate::{Deployment, ParameterSource, Stack, Workspace};
 
 /// The deployments of a stack that could be loaded, and what kept the others from it.
 #[derive(Default)]
@@ -79,6 +79,16 @@ impl LoadedStack {
     /// The same stack, from the files as another snapshot has them.
     pub fn reload(&self, workspace: &Workspace) -> Self {
         self.recipe.clone().load(workspace)
+    }
+
+    /// One of its templates without parameters. It stays under the stack's policies, and so where
+    /// they hold.
+    pub fn template_alone(&self, path: PathBuf) -> Stack {
+        let Stack { deployments, policies, .. } = &self.recipe.stack;
+        let own = self.entries.iter().zip(deployments).find(|(entry, _)| entry.template == path);
+        let scope = own.filter(|_| !policies.is_empty()).map(|(_, it)| it.scope.clone());
+        let deployment = Deployment { scope: scope.unwrap_or_default(), ..Deployment::of(path) };
+        Stack { policies: Arc::clone(policies), ..Stack::of(vec![deployment]) }
     }
 
     /// The template of each deployment that has one, whether or not it compiles.

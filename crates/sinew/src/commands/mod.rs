@@ -6,6 +6,7 @@ pub(crate) mod check;
 mod compiling;
 pub(crate) mod completions;
 pub(crate) mod explain;
+mod governance;
 pub(crate) mod init;
 pub(crate) mod lint;
 pub(crate) mod list;

@@ -36,13 +36,14 @@ impl Safety {
         compiled: &Compiled,
         reporting: &Reporting,
     ) -> Result<(Outcome, Vec<Arc<Compilation>>)> {
-        let settings = settings()?;
+        let mut settings = settings()?;
         if !self.safe && !super::is_safe_by_default(&settings) {
             return Ok((
                 compiled.report_on_build(reporting),
                 compiled.without_errors().cloned().collect(),
             ));
         }
+        settings.policies = Arc::new(settings.policy.load(&Default::default())?);
         let built = compiled.files.par_iter().map(|file| Built::new(compiled, file, &settings));
         let built = built.collect::<Result<Vec<_>>>()?;
         let outcome = reporting.tell(&Vec::from_iter(built.iter().flat_map(Built::problems)));

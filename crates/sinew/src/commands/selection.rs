@@ -9,11 +9,12 @@ use sinew_compiler::Options;
 use sinew_source::{Files, Severity};
 use sinew_workspace::{
     Commit, Deployment, Disk, FileKind, Found, LoadedStack, Mode, ParameterSource, Rehearsed,
-    SchemaStore, Scope, Settings, Stack, Start, Workspace, absolute, doubts_about, files_in,
-    paired_by_name, read_state,
+    SchemaStore, Scope, Settings, Stack, Start, Workspace, absolute, doubt_about_policies,
+    doubts_about, files_in, paired_by_name, read_state,
 };
 
 use super::compiling::Restoring;
+use super::governance::{PolicyFlags, StackFlags};
 use crate::report::shown;
 use crate::stray;
 use crate::terminal::{self, Bar};
@@ -47,6 +48,8 @@ pub(crate) struct Selection {
     restoring: Restoring,
     #[command(flatten, next_help_heading = "Where it is deployed")]
     target: Target,
+    #[command(flatten, next_help_heading = "Azure Policy")]
+    policies: PolicyFlags,
 }
 
 #[derive(Default, clap::Args)]
@@ -72,6 +75,8 @@ struct Target {
     /// Only these providers and Azure's defaults are registered, and no more can be
     #[arg(long, value_name = "NAMESPACE,…", value_delimiter = ',')]
     registered: Option<Vec<String>>,
+    #[command(flatten)]
+    deployment_stack: StackFlags,
 }
 
 pub(crate) struct Selected {
@@ -128,7 +133,7 @@ impl Selection {
 
     /// With further parameters, which win over those of the command line.
     pub(crate) fn load_with(&self, more: Vec<ParameterSource>) -> Result<Selected> {
-        let settings = super::settings(self.config.as_deref())?;
+        let mut settings = super::settings(self.config.as_deref())?;
         stray::refuse_parameters(&self.parameters)?;
         stray::refuse_paths(self.paths.iter().map(PathBuf::as_path), !self.parameters.is_empty())?;
         let mut parameters = [self.parameters.clone(), more].concat();
@@ -168,7 +173,10 @@ impl Selection {
             "found no Bicep file, ARM template or Terraform configuration to check"
         );
         found.left_over.retain(|path| parameters.iter().all(|given| given.file() != Some(path)));
-        let state = Arc::new(Start::new(read_state(&self.state)?));
+        let state = read_state(&self.state)?;
+        let sources = settings.policy.clone().and(self.policies.sources());
+        settings.policies = Arc::new(sources.load(&state.policies)?);
+        let state = Arc::new(Start::new(state));
         let complete =
             |stack| self.complete(Stack { before: before.clone(), ..stack }, &settings, &state);
         let stacks: Vec<Stack> = stacks.into_iter().map(complete).collect();
@@ -178,9 +186,15 @@ impl Selection {
                 "'{name}' cannot name a resource group, subscription, management group or tenant"
             );
         }
+        if let Some(misuse) = stacks.iter().find_map(Stack::misuse_of_deployment_stacks) {
+            bail!(misuse);
+        }
         let stacks = workspace.load(&stacks, &parameters);
-        doubts_about(&state, &stacks).for_each(|doubt| terminal::remark(Severity::Warning, doubt));
+        doubts_about(&state, &stacks)
+            .chain(doubt_about_policies(&settings.policies, &stacks))
+            .for_each(|doubt| terminal::remark(Severity::Warning, doubt));
         files.extend(self.state.iter().map(|path| absolute(path)));
+        files.extend(sources.paths.into_iter().filter(|path| path.is_file()));
         Ok(Selected { settings, stacks, files, found, workspace: Arc::new(workspace), state })
     }
 
@@ -352,6 +366,8 @@ impl Target {
         }
         for deployment in &mut stack.deployments {
             deployment.mode = self.mode.or(deployment.mode);
+            deployment.deployment_stack =
+                self.deployment_stack.stack().or(deployment.deployment_stack.take());
         }
         let named = |names: &Vec<String>| names.iter().map(|name| name.trim().to_owned()).collect();
         stack.registered = self.registered.as_ref().map(named).or(stack.registered);

@@ -76,6 +76,7 @@ fn deploy(parameter_file: &Path) -> Trace {
         mode: Mode::Incremental,
         assumed: Default::default(),
         environment: Default::default(),
+        stack: None,
         linked: None,
         templates: Arc::default(),
     };

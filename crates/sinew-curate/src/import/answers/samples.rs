@@ -73,7 +73,7 @@ fn is_comparable(cloud: &Cloud, id: &ResourceId) -> bool {
     let is_there = cloud.presence(id) == Presence::Stored
         || types::is_born_with_parent(id.resource_type(), id.name());
     is_there
-        && !id.top_level().is_type(types::DEPLOYMENT)
+        && ![types::DEPLOYMENT, types::DEPLOYMENT_STACK].iter().any(|it| id.top_level().is_type(it))
         && !id.is_type(types::TAGS)
         && collections::list_writer(id.resource_type(), id.name()).is_none()
 }

@@ -2,7 +2,7 @@
 
 use sinew_arm::{Object, ResourceId, object};
 use sinew_catalog::errors::{GROUP_NOT_FOUND, INVALID_DEPLOYMENT};
-use sinew_cloud::Problem;
+use sinew_cloud::{Problem, ProblemKind};
 use sinew_engine::{Fault, Operation, OperationKind, Outcome, Site, Trace};
 
 use crate::reply::{Refusal, codes};
@@ -15,9 +15,17 @@ const MODULE_FAILED: &str = "The resource write operation failed to complete suc
 
 /// Why the whole deployment is refused: validation finds a fault, or part of it cannot be run.
 pub(super) fn before_starting(trace: &Trace) -> Option<Refusal> {
-    if let Some(fault) = trace.faults.iter().find(|fault| is_found_by_validation(trace, fault)) {
+    if let Some(fault) = trace.faults.iter().find(|it| is_found_by_validation(trace, it.operation))
+    {
         let message = format!("Deployment template validation failed: '{}'.", describe(fault));
         return Some(Refusal::new(fault.error, message));
+    }
+    let denials = Vec::from_iter((0..trace.operations.len()).filter_map(|at| denial(trace, at)));
+    if !denials.is_empty() {
+        let message = "A policy denies a resource of this deployment. The details say which.";
+        return Some(
+            Refusal::new(codes::INVALID_TEMPLATE_DEPLOYMENT, message).with_details(denials),
+        );
     }
     trace.operations.iter().find_map(|operation| {
         if let Some(problem) = group_that_nothing_makes(trace, operation) {
@@ -31,11 +39,20 @@ pub(super) fn before_starting(trace: &Trace) -> Option<Refusal> {
 }
 
 /// Validation evaluates all that does not wait for something to be deployed or read.
-fn is_found_by_validation(trace: &Trace, fault: &Fault) -> bool {
+fn is_found_by_validation(trace: &Trace, operation: Option<usize>) -> bool {
     let operations = &trace.operations;
-    let mut within = std::iter::successors(fault.operation, |&at| operations[at].parent);
+    let mut within = std::iter::successors(operation, |&at| operations[at].parent);
     within
         .all(|at| operations[at].reads.is_empty() && operations[at].kind != OperationKind::Outputs)
+}
+
+/// Validation holds each resource that it can evaluate against the policies.
+fn denial(trace: &Trace, at: usize) -> Option<Refusal> {
+    let problem = trace.operations[at]
+        .effects
+        .refusal()
+        .filter(|it| matches!(it.kind, ProblemKind::Policy(_)))?;
+    is_found_by_validation(trace, Some(at)).then(|| problem.into())
 }
 
 /// Validation looks for the group of each nested deployment.

@@ -4,6 +4,7 @@ mod delta;
 mod failures;
 mod history;
 mod losers;
+mod stacks;
 mod submission;
 mod what_if;
 
@@ -74,7 +75,7 @@ impl Api {
     /// Removes it from the history. What it deployed stays.
     pub(super) fn delete_deployment(&mut self, id: &ResourceId) -> Answer {
         self.refuse_if_active(id)?;
-        accepted(self.cloud.delete(id))?;
+        accepted(self.cloud.delete(Request::direct(id, "")))?;
         Ok(Reply::empty(204))
     }
 
@@ -170,11 +171,19 @@ impl Api {
 
     /// Runs it for good, and returns what its PUT answers.
     fn carry_out(&mut self, submission: &Submission) -> Result<Object, Refusal> {
-        let trace = self.change(|api| api.run_with_races(submission))?;
-        let entry = Entry::new(submission, &trace);
-        entry.keep_as_finished(&mut self.cloud);
+        let trace = self.run_to_end(submission)?;
+        Ok(Entry::new(submission, &trace).document(State::Accepted))
+    }
+
+    fn run_to_end(&mut self, submission: &Submission) -> Result<Trace, Refusal> {
+        let trace = self.change(|api| {
+            let mut trace = api.run_with_races(submission)?;
+            trace.operations.iter_mut().for_each(|it| api.follow_up(&mut it.effects));
+            Ok::<_, Refusal>(trace)
+        })?;
+        Entry::new(submission, &trace).keep_as_finished(&mut self.cloud);
         self.remember_end(&submission.id);
-        Ok(entry.document(State::Accepted))
+        Ok(trace)
     }
 
     /// If a write would lose a race, runs it again and has it lose.

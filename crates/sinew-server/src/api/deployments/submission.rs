@@ -18,8 +18,6 @@ use crate::call::Call;
 use crate::credentials::{random, random_guid};
 use crate::reply::Refusal;
 
-const MANAGEMENT_GROUP: &str = "Microsoft.Management/managementGroups";
-
 pub(super) struct Submission {
     pub id: ResourceId,
     pub api_version: String,
@@ -40,7 +38,15 @@ pub(super) struct Submission {
 
 impl Submission {
     pub(super) fn read(call: &Call, id: &ResourceId, api: &Api) -> Result<Self, Refusal> {
-        let sent = call.json()?;
+        Self::of(call.json()?, call, id, api)
+    }
+
+    pub(super) fn of(
+        sent: Object,
+        call: &Call,
+        id: &ResourceId,
+        api: &Api,
+    ) -> Result<Self, Refusal> {
         check_name(id.name())?;
         let scope = id.container().unwrap_or_else(ResourceId::tenant);
         let template = template(&sent, api)?;
@@ -55,7 +61,7 @@ impl Submission {
         if let Some(tags) = body::value(&sent, "tags") {
             envelope.insert("tags", tags.clone());
         }
-        let mut deployment = Deployment {
+        let deployment = Deployment {
             name: id.name().into(),
             template: template.clone(),
             arguments: arguments(&sent)?,
@@ -67,13 +73,14 @@ impl Submission {
             mode: mode(&sent, &scope)?,
             assumed: Default::default(),
             environment: Default::default(),
+            stack: None,
             linked: None,
             templates: Arc::default(),
         };
-        // In Azure the path decides the scope, whatever the template says.
-        if deployment.target() != scope {
-            deployment.template.json.insert("$schema", schema(&scope)?);
-        }
+        let deployment = deployment
+            .aimed_at(&scope)
+            .ok_or_else(|| invalid(format!("'{scope}' is not a scope for deployments.")))?;
+
         let (started, entropy) = (Timestamp::now(), u64::from_le_bytes(random()));
         let format = body::string(&sent, "properties.whatIfSettings.resultFormat");
         Ok(Self {
@@ -149,23 +156,6 @@ fn mode(sent: &Object, scope: &ResourceId) -> Result<Mode, Refusal> {
             "properties.mode must be Incremental or Complete.",
         )),
     }
-}
-
-fn schema(scope: &ResourceId) -> Result<String, Refusal> {
-    let file = match scope.container() {
-        None => "2019-08-01/tenantDeploymentTemplate",
-        Some(_) if scope.is_type(MANAGEMENT_GROUP) => {
-            "2019-08-01/managementGroupDeploymentTemplate"
-        }
-        Some(_) if scope.is_type(sinew_catalog::types::RESOURCE_GROUP) => {
-            "2019-04-01/deploymentTemplate"
-        }
-        Some(_) if *scope == ResourceId::subscription(scope.name()) => {
-            "2018-05-01/subscriptionDeploymentTemplate"
-        }
-        Some(_) => return Err(invalid(format!("'{scope}' is not a scope for deployments."))),
-    };
-    Ok(format!("https://schema.management.azure.com/schemas/{file}.json#"))
 }
 
 fn invalid(message: impl Into<Value>) -> Refusal {

@@ -8,9 +8,10 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::json;
 use sinew_arm::{Object, ResourceId, Value};
 use sinew_azure::{Client, Complaint, Ending, Error, Submission};
+use sinew_catalog::types::DEPLOYMENT_STACK;
 use sinew_check::ProviderNeed;
 use sinew_engine::Mode;
-use sinew_plan::{Plan, holds_secret};
+use sinew_plan::{Plan, holds_secret, stack_request};
 use sinew_source::Severity;
 
 use super::discretion::Discretion;
@@ -131,6 +132,7 @@ impl Args {
             template: plan.deployment.template.json.clone(),
             parameters: parameters.clone(),
             is_complete: plan.deployment.mode == Mode::Complete,
+            stack: stack_request(&plan.deployment, &surveyor.state),
         };
         let last_run = client.last_run(id)?;
         let progress = Progress::new(plan, discretion);
@@ -325,6 +327,12 @@ fn commands_for(deployment: &ResourceId) -> String {
         _ if scope == ResourceId::tenant() => ("tenant", String::new()),
         _ => ("mg", format!(" -m {}", quoted(scope.name()))),
     };
+    if deployment.is_type(DEPLOYMENT_STACK) {
+        return format!(
+            "follow it with `az stack {kind} show -n {}{place}`",
+            quoted(deployment.name())
+        );
+    }
     let command =
         |verb| format!("`az deployment {kind} {verb} -n {}{place}`", quoted(deployment.name()));
     format!("follow it with {}, or stop it with {}", command("show"), command("cancel"))

@@ -14,6 +14,7 @@ use sinew_compiler::Options;
 use sinew_engine::{Deployment, Run};
 use sinew_plan::{Fate, Plan, Proposal};
 use sinew_repair::SafeForm;
+use sinew_source::Severity;
 use sinew_state::Query;
 use sinew_workspace::{
     Baseline, FileKind, LoadedStack, Mode, ParameterSource, Reported, SchemaStore, Scope, Settings,
@@ -22,6 +23,7 @@ use sinew_workspace::{
 
 use super::{Connecting, parameters, parse_name, subscription};
 use crate::commands::compiling::Restoring;
+use crate::commands::governance::StackFlags;
 use crate::commands::selection::{named, parse_mode};
 use crate::commands::settings;
 use crate::report::plan::Review;
@@ -82,6 +84,8 @@ struct Target {
     /// `complete` deletes what the template does not declare [default: incremental]
     #[arg(long, value_name = "incremental|complete", value_parser = parse_mode)]
     mode: Option<Mode>,
+    #[command(flatten)]
+    deployment_stack: StackFlags,
 }
 
 pub(super) struct Loaded<'a> {
@@ -118,6 +122,7 @@ impl Planning {
         ensure!(kind != Some(FileKind::Terraform), "Terraform plans and applies its own files");
         deployment.parameters.extend(sources);
         deployment.mode = self.target.mode;
+        deployment.deployment_stack = self.target.deployment_stack.stack();
         deployment.scope = Scope {
             resource_group: self.target.resource_group.clone(),
             management_group: self.target.management_group_id.clone(),
@@ -130,7 +135,11 @@ impl Planning {
             deployment.files().filter(|it| FileKind::of(it) != Some(FileKind::Json)).cloned(),
         );
         workspace.prepare(&files, self.restoring.wanted(), &Bar::default());
-        let stack = workspace.load(&[Stack::of(vec![deployment])], &[]).remove(0);
+        let stack = Stack::of(vec![deployment]);
+        if let Some(misuse) = stack.misuse_of_deployment_stacks() {
+            bail!(misuse);
+        }
+        let stack = workspace.load(&[stack], &[]).remove(0);
         ensure!(stack.configurations.is_empty(), "Terraform plans and applies its own files");
         let loaded = Loaded { args: self, settings, stack, as_written: None, rewrites: Vec::new() };
         let loaded = if self.no_safe { loaded } else { loaded.made_safe(workspace) };
@@ -188,6 +197,12 @@ impl Target {
             is_group || self.mode != Some(Mode::Complete),
             "only a resource group has Complete mode"
         );
+        let is_stack = self.deployment_stack.stack().is_some();
+        ensure!(!is_stack || *scope != ResourceId::tenant(), "a tenant has no deployment stacks");
+        ensure!(
+            !is_stack || self.name.is_none(),
+            "a deployment stack names its own deployments: leave out --name"
+        );
         Ok(())
     }
 }
@@ -216,16 +231,35 @@ impl Loaded<'_> {
 
     pub(super) fn plan<'a>(&self, account: &'a Account) -> Result<Planned<'a>> {
         let mut surveyor = Surveyor::new(&account.client)?;
-        let (plan, proposal) = terminal::waiting("Reading Azure", || {
+        let (plan, proposal, is_safe_form) = terminal::waiting("Reading Azure", || {
             let proposal = self.propose(account, &mut surveyor)?;
-            anyhow::Ok((settle(&proposal, &mut surveyor)?, proposal))
+            let plan = settle(&proposal, &mut surveyor)?;
+            // The safe form was made before the policies were known.
+            if let Some(deployment) =
+                proposal.as_written.clone().filter(|_| !plan.denied().is_empty())
+            {
+                let schemas = proposal.schemas.clone();
+                let plain = Proposal { deployment, as_written: None, schemas, ..proposal };
+                let other = settle(&plain, &mut surveyor)?;
+                if !plan.denied().is_subset(&other.denied()) {
+                    return Ok((other, plain, false));
+                }
+            }
+            anyhow::Ok((plan, proposal, true))
         })?;
         let deployment = &proposal.deployment;
         let parameters = parameters::to_send(deployment, &self.stack.given, &plan.trace)?;
         let id = deployment.target().resource(DEPLOYMENT, &deployment.name)?;
+        let id = deployment.stack_id().unwrap_or(id);
 
         let mut report = plan.rehearse();
-        report.findings.extend(self.rewrites.iter().cloned());
+        report.findings.extend(self.rewrites.iter().filter(|_| is_safe_form).cloned());
+        if !is_safe_form {
+            terminal::remark(
+                Severity::Note,
+                "a policy denies the safe form, so the template is used as it is written",
+            );
+        }
         let baseline = self.settings.baseline.as_deref().map(Baseline::load).transpose()?;
         let mut summary =
             Summary::new(vec![self.stack.sift(report, &self.settings)], baseline.as_ref());

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use sinew_arm::ResourceId;
 use sinew_azure::Surveyor;
 use sinew_catalog::collections;
+use sinew_catalog::types::POLICY_ASSIGNMENT;
 use sinew_source::Severity;
 use sinew_state::{Extent, Query};
 use sinew_workspace::{Format, absolute, write_output};
@@ -36,11 +37,14 @@ pub(crate) fn run(args: &Args) -> Result<Outcome> {
     let group = |name: &str| ResourceId::resource_group(subscription, name);
     let spelt = |name: &String| Ok(group(&account.client.spelling(&group(name))?));
     let groups = args.resource_group.iter().map(spelt).collect::<Result<Vec<_>>>()?;
-    let whole =
-        |group: &ResourceId| Query { extent: Extent::Descendants, ..Query::of(group.clone()) };
+    let whole = |group: &ResourceId| {
+        [Extent::Descendants, Extent::Governance]
+            .map(|extent| Query { extent, ..Query::of(group.clone()) })
+    };
+
     let mut surveyor = Surveyor::new(&account.client)?;
     terminal::waiting("Reading Azure", || {
-        surveyor.read(groups.iter().map(whole).collect())?;
+        surveyor.read(groups.iter().flat_map(whole).collect())?;
         surveyor.read_leftovers(subscription)
     })?;
 
@@ -68,6 +72,14 @@ pub(crate) fn run(args: &Args) -> Result<Outcome> {
         .with_context(|| format!("cannot write {}", shown(&path)))?;
     let resources =
         count(state.resources.keys().filter(|id| !groups.contains(id)).count(), "resource");
-    terminal::remark(Severity::Note, format_args!("wrote {resources} to {}", shown(&path)));
+    let policies =
+        match state.policies.documents.keys().filter(|id| id.is_type(POLICY_ASSIGNMENT)).count() {
+            0 => String::new(),
+            number => format!(" and {}", count(number, "policy assignment")),
+        };
+    terminal::remark(
+        Severity::Note,
+        format_args!("wrote {resources}{policies} to {}", shown(&path)),
+    );
     Ok(Outcome::Passed)
 }

@@ -7,6 +7,7 @@ use std::ffi::OsString;
 use std::net::{IpAddr, Ipv4Addr};
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
@@ -15,6 +16,7 @@ use sinew_cloud::{Cloud, Registrations};
 use sinew_server::{Log, Options, Server};
 use sinew_state::State;
 
+use super::governance::PolicyFlags;
 use crate::Outcome;
 use crate::report::shown;
 use crate::terminal::{self, harmless};
@@ -59,6 +61,8 @@ pub(crate) struct Args {
     /// A command to run with az and Terraform pointed at the endpoint, which then stops
     #[arg(last = true, value_name = "COMMAND")]
     command: Vec<OsString>,
+    #[command(flatten, next_help_heading = "Azure Policy")]
+    policies: PolicyFlags,
     #[command(flatten, next_help_heading = "Faults on request")]
     faults: faults::Args,
     #[command(flatten, next_help_heading = "Beyond this machine")]
@@ -123,6 +127,7 @@ impl Args {
             tenant: self.tenant.clone().or(state.tenant.clone()).unwrap_or(defaults.tenant),
             subscription: subscription.map_or(defaults.subscription, str::to_owned),
             registrations,
+            policies: Arc::new(self.policies.sources().load(&state.policies)?),
             seed: Some(Box::new(move |cloud| seed(cloud, &state))),
             strict_races: self.faults.strict_races,
             faults: self.faults.faults(),

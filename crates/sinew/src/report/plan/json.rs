@@ -40,6 +40,7 @@ fn change(Change { id, action, properties, site }: &Change) -> Value {
         Action::Update => "change",
         Action::Replace => "replace",
         Action::Delete => "delete",
+        Action::Detach => "detach",
         Action::Unknown => "unknown",
     };
     let properties = properties.iter().map(|it| {

@@ -87,6 +87,7 @@ pub(super) fn verdict(review: &Review) -> String {
         (Action::Update, "to change"),
         (Action::Replace, "to delete and create again"),
         (Action::Delete, "to delete"),
+        (Action::Detach, "to detach"),
         (Action::Unknown, "that may change"),
     ];
     let mut counts = Vec::from(actions.map(|(action, words)| {
@@ -134,16 +135,18 @@ fn scope(id: &ResourceId) -> String {
 }
 
 fn heading(Change { id, action, .. }: &Change) -> Line {
+    let fate = if *action == Action::Detach { " is detached, and stays in Azure" } else { "" };
     let sign = match action {
         Action::Create => "+",
         Action::Update => "~",
         Action::Replace => "-/+",
         Action::Delete => "-",
+        Action::Detach => "/",
         Action::Unknown => "?",
     };
     let extended = id.top_level().container().filter(|it| it.namespace() != "Microsoft.Resources");
     let extended = extended.map(|it| format!(" on {}", describe(&it))).unwrap_or_default();
-    let text = format!("{} '{}'{extended}", id.resource_type(), show_holes(&id.full_name()));
+    let text = format!("{} '{}'{extended}{fate}", id.resource_type(), show_holes(&id.full_name()));
     Line { sign: Some(sign), depth: 0, text }
 }
 
@@ -172,7 +175,7 @@ fn shown(value: &Value) -> String {
 fn colour(sign: &str) -> Style {
     let colour = match sign {
         "+" => AnsiColor::BrightGreen,
-        "~" => AnsiColor::Yellow,
+        "~" | "/" => AnsiColor::Yellow,
         "?" => AnsiColor::BrightCyan,
         _ => AnsiColor::BrightRed,
     };

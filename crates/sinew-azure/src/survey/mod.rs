@@ -1,5 +1,7 @@
 //! Reading resources into a state.
 
+mod governance;
+
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use rayon::prelude::*;
@@ -53,6 +55,9 @@ impl<'a> Surveyor<'a> {
         }
         let found = self.threads.install(|| self.all(&queries, |query| self.answer(query)))?;
         self.state.extend(found);
+        if queries.iter().any(|query| query.extent == Extent::Governance) {
+            self.read_definitions()?;
+        }
         Ok(!queries.is_empty())
     }
 
@@ -107,6 +112,9 @@ impl<'a> Surveyor<'a> {
     }
 
     fn answer(&self, query: &Query) -> Result<State> {
+        if query.extent == Extent::Governance {
+            return self.governance(&query.id);
+        }
         let mut found = self.resource(query)?;
         if query.id.is_type(RESOURCE_GROUP) && found.resources.contains_key(&query.id) {
             found.extend(self.members(&query.id, LOCK, LOCKS_VERSION)?);

@@ -1,0 +1,62 @@
+//! Azure Policy's part in a rehearsal, beyond what the model does to each request.
+
+use sinew_cloud::{Cloud, Problem, ProblemKind};
+use sinew_engine::{Deployment, OperationKind, Outcome, Remediator, Run, Trace};
+use sinew_policy::{Resource, Ruling, Verdict};
+use sinew_source::{Mapped, Pointer};
+
+use crate::history::{History, Step};
+use crate::{Finding, Rule};
+
+/// Policies wait some minutes before they look for a related resource, so they see the whole run.
+pub(crate) fn follow_up(cloud: &mut Cloud, deployment: &Deployment, run: Run, trace: &mut Trace) {
+    let Deployment { tenant, environment, templates, .. } = deployment;
+    let remediator = Remediator { tenant, environment: *environment, templates, run };
+    trace.operations.iter_mut().for_each(|it| remediator.follow_up(cloud, &mut it.effects));
+}
+
+/// Each stands at its assignment if a file has that, and otherwise at the first write it reaches.
+pub(crate) fn unapplied(cloud: &Cloud, trace: &Trace) -> Vec<(Mapped, String)> {
+    let operations = trace.operations.iter().enumerate();
+    let writes =
+        operations.filter(|(_, it)| it.kind == OperationKind::Write && it.outcome == Outcome::Done);
+    let writes = writes.map(|(at, it)| {
+        (at, Resource { id: &it.id, api_version: &it.api_version, body: &it.body })
+    });
+    let gaps = cloud.policy_lacks(writes).into_iter().map(|(at, lack)| {
+        let own = lack.assignment.document.locate(&Pointer::root().key("policyDefinitionId"));
+        (own.map_or_else(|| trace.operations[at].site.locate(), Mapped::at), lack.reason())
+    });
+    gaps.collect()
+}
+
+/// A finding for each verdict whose ruling `is_for_rule`.
+pub(crate) fn verdicts<'a>(
+    history: &'a History,
+    rule: &'static Rule,
+    is_for_rule: fn(Ruling) -> bool,
+) -> impl Iterator<Item = (Finding, &'a Verdict)> {
+    history.problems().filter_map(move |(step, problem)| match &problem.kind {
+        ProblemKind::Policy(verdict) if is_for_rule(verdict.ruling) => {
+            Some((finding(history, rule, step, problem, verdict)?, verdict))
+        }
+        _ => None,
+    })
+}
+
+fn finding(
+    history: &History,
+    rule: &'static Rule,
+    step: Step<'_>,
+    problem: &Problem,
+    Verdict { policy, reason, .. }: &Verdict,
+) -> Option<Finding> {
+    let mut finding = history.finding(rule, step, problem)?;
+    let title = sinew_arm::show_holes(policy.definition.title());
+    // One assignment of an initiative can object for several of its definitions.
+    finding.topic = format!("{} {}", policy.assignment.name(), policy.definition.name);
+    finding.message = format!("{}: {}", finding.message, title.trim_end_matches('.'));
+    finding.label = Some(sinew_arm::show_holes(reason).into_owned());
+    finding.help = policy.message();
+    Some(finding)
+}

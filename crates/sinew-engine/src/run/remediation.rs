@@ -1,0 +1,79 @@
+//! What policies do once a write has succeeded: `auditIfNotExists` and `deployIfNotExists`.
+
+use std::sync::Arc;
+
+use sinew_arm::json::JsonMap;
+use sinew_arm::{Budget, Environment, ResourceId, Templates, Value, parameters};
+use sinew_cloud::{Cloud, Effects};
+use sinew_policy::Remediation;
+use sinew_source::SourceFile;
+
+use super::Manner;
+use super::root::on_behalf_of;
+use crate::{Argument, Deployment, Mode, Run, Template};
+
+const NAME: &str = "PolicyDeployment";
+
+/// What a policy's own deployments have in common with the one that set them off.
+pub struct Remediator<'a> {
+    pub tenant: &'a str,
+    pub environment: Environment,
+    pub templates: &'a Arc<Templates>,
+    pub run: Run,
+}
+
+impl Remediator<'_> {
+    /// Does what a write's `effects` leave to do, and adds the audits to them. Whether a policy's
+    /// deployment succeeds is not the template's affair, so its trace is dropped.
+    pub fn follow_up(&self, cloud: &mut Cloud, effects: &mut Effects) {
+        for follow_up in std::mem::take(&mut effects.follow_ups) {
+            if let Some(deployment) =
+                cloud.follow_up(&follow_up, effects).and_then(|it| self.deployment(it))
+            {
+                let assignment = Some(follow_up.policy.assignment.id());
+                on_behalf_of(
+                    assignment,
+                    cloud,
+                    &deployment,
+                    self.run,
+                    Manner::Deploy,
+                    Budget::default(),
+                );
+            }
+        }
+    }
+
+    fn deployment(&self, remediation: Remediation) -> Option<Deployment> {
+        let Remediation::Deploy { scope, location, template, parameters } = remediation else {
+            return None;
+        };
+        let argument = |(name, value): (&ecow::EcoString, &Value)| Argument {
+            name: name.clone(),
+            value: value.clone(),
+            is_text: false,
+            location: None,
+        };
+        let map = Arc::new(JsonMap::new(SourceFile::new("", "")));
+        let deployment = Deployment {
+            name: NAME.into(),
+            template: Template { json: template, map },
+            arguments: parameters::from_entries(&parameters).ok()?.iter().map(argument).collect(),
+            tenant: self.tenant.into(),
+            management_group: Default::default(),
+            subscription: scope.subscription_id()?.into(),
+            resource_group: scope.resource_group_name().unwrap_or_default().into(),
+            location: location.map_or_else(|| unknown_region(&scope), Into::into),
+            assumed: Default::default(),
+            environment: self.environment,
+            mode: Mode::Incremental,
+            stack: None,
+            linked: None,
+            templates: Arc::clone(self.templates),
+        };
+        deployment.aimed_at(&scope)
+    }
+}
+
+fn unknown_region(scope: &ResourceId) -> ecow::EcoString {
+    sinew_arm::Unknown::new(sinew_arm::Kind::String, "location", scope).hole().into()
+}
