@@ -32,6 +32,8 @@ pub struct Finding {
     pub evidence: Option<Evidence>,
     pub remedy: Option<Remedy>,
     pub(crate) compares_regions: bool,
+    /// False if no read of another resource can have led to it.
+    pub(crate) may_rest_on_a_read: bool,
     /// Tells it from other findings of its rule, resource and place, and is the same in each run.
     pub(crate) topic: String,
 }
@@ -83,6 +85,7 @@ impl Finding {
             evidence: None,
             remedy: None,
             compares_regions: false,
+            may_rest_on_a_read: true,
         }
     }
 

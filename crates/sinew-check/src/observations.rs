@@ -12,7 +12,8 @@ pub(crate) fn excuse(rehearsal: &mut Rehearsal, report: &mut Report) {
     let is_error = |finding: &Finding| finding.severity == Severity::Error;
     let mut operations = report.attempts.iter().flat_map(|attempt| &attempt.trace.operations);
     let is_cut_short = report.attempts.iter().any(|attempt| attempt.trace.is_cut_short);
-    if is_cut_short || !report.findings.iter().any(is_error) || !operations.any(may_act_on_one) {
+    let is_suspect = |finding: &Finding| is_error(finding) && finding.may_rest_on_a_read;
+    if is_cut_short || !report.findings.iter().any(is_suspect) || !operations.any(may_act_on_one) {
         return;
     }
     rehearsal.cloud.trusts_observations = false;
@@ -21,7 +22,7 @@ pub(crate) fn excuse(rehearsal: &mut Rehearsal, report: &mut Report) {
     let place = |it: &Finding| (it.rule.name, it.location.clone(), it.callers.clone());
     let standing = FxHashSet::from_iter(blind.iter().map(place));
     for finding in
-        report.findings.iter_mut().filter(|it| is_error(it) && !standing.contains(&place(it)))
+        report.findings.iter_mut().filter(|it| is_suspect(it) && !standing.contains(&place(it)))
     {
         finding.cap_at(Severity::Warning);
         finding.answer =
@@ -33,7 +34,7 @@ pub(crate) fn excuse(rehearsal: &mut Rehearsal, report: &mut Report) {
 }
 
 /// The outputs of the whole deployment lead nowhere.
-fn may_act_on_one(operation: &Operation) -> bool {
+pub(crate) fn may_act_on_one(operation: &Operation) -> bool {
     let is_last = operation.kind == OperationKind::Outputs && operation.parent.is_none();
     (!is_last || operation.outcome == Outcome::Failed)
         && operation.reads.iter().any(|read| {

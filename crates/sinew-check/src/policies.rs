@@ -1,11 +1,13 @@
 //! Azure Policy's part in a rehearsal, beyond what the model does to each request.
 
+use sinew_arm::{Value, show_holes};
 use sinew_cloud::{Cloud, Problem, ProblemKind};
 use sinew_engine::{Deployment, OperationKind, Outcome, Remediator, Run, Trace};
 use sinew_policy::{Resource, Ruling, Verdict};
-use sinew_source::{Mapped, Pointer};
+use sinew_source::{Mapped, Pointer, Severity};
 
 use crate::history::{History, Step};
+use crate::observations::may_act_on_one;
 use crate::{Finding, Rule};
 
 /// Policies wait some minutes before they look for a related resource, so they see the whole run.
@@ -31,14 +33,14 @@ pub(crate) fn unapplied(cloud: &Cloud, trace: &Trace) -> Vec<(Mapped, String)> {
 }
 
 /// A finding for each verdict whose ruling `is_for_rule`.
-pub(crate) fn verdicts<'a>(
-    history: &'a History,
+pub(crate) fn verdicts(
+    history: &History,
     rule: &'static Rule,
     is_for_rule: fn(Ruling) -> bool,
-) -> impl Iterator<Item = (Finding, &'a Verdict)> {
+) -> impl Iterator<Item = Finding> {
     history.problems().filter_map(move |(step, problem)| match &problem.kind {
         ProblemKind::Policy(verdict) if is_for_rule(verdict.ruling) => {
-            Some((finding(history, rule, step, problem, verdict)?, verdict))
+            finding(history, rule, step, problem, verdict)
         }
         _ => None,
     })
@@ -49,14 +51,35 @@ fn finding(
     rule: &'static Rule,
     step: Step<'_>,
     problem: &Problem,
-    Verdict { policy, reason, .. }: &Verdict,
+    Verdict { policy, ruling, reason, .. }: &Verdict,
 ) -> Option<Finding> {
     let mut finding = history.finding(rule, step, problem)?;
-    let title = sinew_arm::show_holes(policy.definition.title());
     // One assignment of an initiative can object for several of its definitions.
     finding.topic = format!("{} {}", policy.assignment.name(), policy.definition.name);
-    finding.message = format!("{}: {}", finding.message, title.trim_end_matches('.'));
-    finding.label = Some(sinew_arm::show_holes(reason).into_owned());
+    finding.message = format!("{}: {}", finding.message, show_holes(reason));
+    let title = format!("the definition is '{}'", show_holes(policy.definition.title()));
+    match ruling {
+        Ruling::Audited => {
+            finding.answer = Some(format!("Azure lists it as not compliant: {title}"))
+        }
+        Ruling::Failed => {
+            finding.predict_refusal(false, Some(format!("a rule that fails denies, and {title}")));
+        }
+        Ruling::DeniedByOtherVersion => {
+            finding
+                .predict_refusal(false, Some(format!("{title}, but another version is assigned")));
+        }
+        _ => finding.predict_refusal(finding.severity == Severity::Error, Some(title)),
+    }
+    // A read comes before what it is used for, and never shows that something is absent.
+    let is_stated = || {
+        Value::from(step.operation.body.clone())
+            .pointed_at(&problem.at)
+            .is_some_and(|it| !it.is_null())
+    };
+    let mut earlier = step.attempt.trace.operations[..=step.index].iter();
+    finding.may_rest_on_a_read =
+        *ruling != Ruling::Audited && is_stated() && earlier.any(may_act_on_one);
     finding.help = policy.message();
     Some(finding)
 }

@@ -95,7 +95,7 @@ impl Plan {
         if *fate == Fate::Pruned {
             doubts.clear();
         }
-        let Changes { changes, unchanged, caveats: uncompared, is_partial: is_blind } =
+        let Changes { mut changes, unchanged, caveats: uncompared, is_partial: is_blind } =
             writes.changes(&live, &secrets);
         let failed = queries::writes(&whole).filter(|it| it.outcome == Outcome::Failed);
         let harmed = changes.iter().map(|it| &it.id).chain(losses.iter().map(|it| &it.resource));
@@ -105,6 +105,9 @@ impl Plan {
         queries.extend(stacks::queries(&deployment, &leaving));
         let mut watched = queries::watched(&whole, &live);
         watched.extend(stacks::itself(&deployment));
+        changes.extend(stacks::own_change(&deployment, &whole, &live));
+        changes.sort_by(|a, b| a.id.cmp(&b.id));
+
         let mut caveats = doubts::caveats(&trace, &writes, &live);
         caveats.extend(uncompared);
         Self {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use sinew_arm::{Object, ResourceId, object};
+use sinew_arm::{Object, ResourceId, Value, object};
 use sinew_catalog::types::RESOURCE_GROUP;
 use sinew_check::Finding;
 use sinew_check::rules::CHILD_DELETED;
@@ -14,6 +14,14 @@ use sinew_state::{Extent, Query, State};
 use crate::doubts::blind;
 use crate::live::{Live, Seen, listed_by};
 use crate::queries::writes;
+use crate::{Action, Change, PropertyChange};
+
+const SETTINGS: [&str; 4] = [
+    "properties.actionOnUnmanage.resources",
+    "properties.actionOnUnmanage.resourceGroups",
+    "properties.actionOnUnmanage.managementGroups",
+    "properties.denySettings.mode",
+];
 
 /// What the request of a stack has beside its template. Whatever was not asked for stays as it is.
 pub fn stack_request(deployment: &Deployment, state: &State) -> Option<Object> {
@@ -30,6 +38,40 @@ pub fn stack_request(deployment: &Deployment, state: &State) -> Option<Object> {
     let mode = mode.unwrap_or_else(|| stacks::DenyMode::of(&request).name().into());
     body::set(&mut request, "properties.denySettings.mode", mode);
     Some(request)
+}
+
+/// What becomes of the stack itself: it is made, gets other settings, or takes on more resources.
+pub(crate) fn own_change(
+    deployment: &Deployment,
+    trace: &Trace,
+    live: &Live<'_>,
+) -> Option<Change> {
+    let (id, request) = deployment.stack_id().zip(stack_request(deployment, live.state))?;
+    let (action, shown) = match live.see(&id) {
+        Seen::Present(shown) => (Action::Update, shown.clone()),
+        Seen::Absent => (Action::Create, Object::new()),
+        Seen::Unknown => (Action::Unknown, Object::new()),
+    };
+    let change = |path: &str, before: Option<&Value>, after: Value| PropertyChange {
+        path: path.to_owned(),
+        before: before.cloned(),
+        after: Some(after),
+        is_certain: true,
+    };
+    let settings = SETTINGS.into_iter().filter_map(|path| {
+        let (before, after) = (body::value(&shown, path), body::value(&request, path)?);
+        before
+            .is_none_or(|it| body::surely_differ(it, after))
+            .then(|| change(path, before, after.clone()))
+    });
+    let managed = stacks::managed(&shown);
+    let is_adopted =
+        |id: &&ResourceId| !managed.contains(id) && matches!(live.see(id), Seen::Present(_));
+    let adopted = BTreeSet::from_iter(writes(trace).map(|it| &it.id).filter(is_adopted));
+    let adopted =
+        adopted.into_iter().map(|id| change("properties.resources[]", None, id.to_value()));
+    let properties = Vec::from_iter(settings.chain(adopted));
+    (!properties.is_empty()).then(|| Change { id, action, properties, site: root(deployment) })
 }
 
 pub(crate) fn itself(deployment: &Deployment) -> Option<Query> {
@@ -62,8 +104,7 @@ pub(crate) fn queries(deployment: &Deployment, leaving: &BTreeSet<ResourceId>) -
 /// Why it is not known what the stack deletes, if it is not.
 pub(crate) fn doubts(deployment: &Deployment, trace: &Trace, live: &Live<'_>) -> Option<Finding> {
     let (settings, id) = deployment.stack.as_ref().zip(deployment.stack_id())?;
-    let root =
-        Site { map: deployment.template.map.clone(), pointer: Pointer::root().key("resources") };
+    let root = root(deployment);
     let mut doomed = leaving(deployment, trace, live);
     doomed.retain(|it| deletes(deployment, it));
     let is_unseen = |it: &ResourceId| match live.see(it) {
@@ -123,4 +164,8 @@ pub(crate) fn bystanders(trace: &Trace) -> Vec<Finding> {
 
 fn deletes(deployment: &Deployment, id: &ResourceId) -> bool {
     deployment.stack.as_ref().is_some_and(|it| it.on_unmanage.deletes(id))
+}
+
+fn root(deployment: &Deployment) -> Site {
+    Site { map: deployment.template.map.clone(), pointer: Pointer::root().key("resources") }
 }

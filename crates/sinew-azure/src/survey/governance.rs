@@ -39,6 +39,10 @@ impl Surveyor<'_> {
                     .extend(unread(&scope.resource(kind, "*").unwrap_or(scope.clone()), error)?),
             }
         }
+        // An assignment without its exemptions would deny too much.
+        if !found.unread.is_empty() {
+            found.policies.documents.clear();
+        }
         let above = found.policies.documents.keys().filter_map(ResourceId::container);
         let above = above.filter(ResourceId::is_management_group).collect();
         found.policies.inherited.insert(subscription.name().to_lowercase(), above);
@@ -49,6 +53,13 @@ impl Surveyor<'_> {
             found.resources.extend(self.listed(scope, &rest, stacks::VERSION)?.resources);
         }
         Ok(found)
+    }
+
+    /// Adds what governs the other groups of a subscription, if the caller may see that.
+    pub fn read_surroundings(&mut self, subscription: &str) -> Result<()> {
+        let found = self.governance(&ResourceId::subscription(subscription))?;
+        self.state.extend(State { unread: Default::default(), ..found });
+        self.read_definitions()
     }
 
     /// Reads what the enforced assignments assign, and then the members of initiatives.

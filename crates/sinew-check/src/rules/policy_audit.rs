@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn detect(history: &History, findings: &mut Vec<Finding>) {
-    for (mut finding, _) in policies::verdicts(history, &RULE, |it| it == Ruling::Audited) {
+    for mut finding in policies::verdicts(history, &RULE, |it| it == Ruling::Audited) {
         finding.cap_at(Severity::Note);
         findings.push(finding);
     }

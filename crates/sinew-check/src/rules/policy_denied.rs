@@ -23,15 +23,5 @@ pub static RULE: Rule = Rule {
 };
 
 fn detect(history: &History, findings: &mut Vec<Finding>) {
-    for (mut finding, verdict) in policies::verdicts(history, &RULE, |it| it != Ruling::Audited) {
-        let doubt = match verdict.ruling {
-            Ruling::Failed => "its rule fails on this request, which Azure takes for a denial",
-            Ruling::DeniedByOtherVersion => "the assignment asks for another version of this definition",
-            _ => "",
-        };
-        if !doubt.is_empty() {
-            finding.predict_refusal(false, Some(doubt.to_owned()));
-        }
-        findings.push(finding);
-    }
+    findings.extend(policies::verdicts(history, &RULE, |it| it != Ruling::Audited));
 }

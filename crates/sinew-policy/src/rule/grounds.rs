@@ -17,7 +17,7 @@ pub(crate) struct Grounds {
     pub reads_region: bool,
 }
 
-/// From the one that says least to the one that says most about the request.
+/// Where several leave a rule undecided, the first of these speaks for them.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Doubt {
     Unsupported,
@@ -68,31 +68,35 @@ impl Witness {
         Self { doubt: Some(doubt), text, at: None, reads_region: false }
     }
 
-    fn is_of_type(&self) -> bool {
-        self.at.as_ref().is_some_and(|at| at.as_str() == "/type")
+    /// Whether it only picks the requests that the rule is about.
+    fn is_a_filter(&self) -> bool {
+        ["`type`", "`[field('type')]`", "`[requestContext()"]
+            .iter()
+            .any(|it| self.text.starts_with(it))
     }
 }
 
 impl Grounds {
-    /// The type is named only where nothing else decides, and the last test is the likeliest cause.
+    /// The last test is the likeliest cause, so it comes first. The type is named only where
+    /// nothing else decides.
     pub(super) fn of(mut witnesses: Vec<Witness>) -> Self {
         let doubt = witnesses.iter().filter_map(|it| it.doubt).min();
-        let only_types = witnesses.iter().all(Witness::is_of_type);
-        witnesses.retain(|it| it.doubt == doubt && (only_types || !it.is_of_type()));
+        witnesses.retain(|it| it.doubt == doubt);
+        if doubt.is_some() || witnesses.iter().all(Witness::is_a_filter) {
+            witnesses.truncate(1);
+        } else {
+            witnesses.retain(|it| !it.is_a_filter());
+        }
         witnesses.dedup_by(|one, other| one.text == other.text);
-        let reads_region = witnesses.iter().any(|it| it.reads_region);
-        let kept = if doubt.is_some() { 1 } else { MAX_WITNESSES };
-        let shown =
-            &witnesses[if doubt.is_some() { 0 } else { witnesses.len().saturating_sub(kept) }..];
-        let shown = Vec::from_iter(shown.iter().take(kept));
+        let shown = || witnesses.iter().rev().take(MAX_WITNESSES);
         Self {
             doubt,
-            at: shown.iter().rev().find_map(|it| it.at.clone()).unwrap_or_default(),
-            reason: match shown.is_empty() {
+            at: shown().find_map(|it| it.at.clone()).unwrap_or_default(),
+            reason: match witnesses.is_empty() {
                 true => "a list that it tests has no members".to_owned(),
-                false => Vec::from_iter(shown.iter().map(|it| it.text.as_str())).join("; "),
+                false => Vec::from_iter(shown().map(|it| it.text.as_str())).join("; "),
             },
-            reads_region,
+            reads_region: witnesses.iter().any(|it| it.reads_region),
         }
     }
 }

@@ -3,6 +3,8 @@
 use sinew_probe::{GROUP, SUBSCRIPTION, deployment, each, network};
 
 use crate::az::{Az, peers};
+use crate::deployment_stacks::table;
+use crate::policy::{BARE_SUBNET, GUARD, needs_a_guard};
 use crate::project::{LOSES_A_SUBNET, Project, Run, SINEW};
 use crate::serve::serve;
 
@@ -206,4 +208,52 @@ fn terraform_applies_once_registered_and_destroys() {
 
     let serving = serve(&project, "");
     assert!(serving.client().names(&format!("{SUBSCRIPTION}/resourceGroups")).is_empty());
+}
+
+#[test]
+#[ignore = "needs SINEW_PEERS"]
+fn an_assignment_refuses_what_az_deploys() {
+    let rule = needs_a_guard()["policyRule"].to_string();
+    let project = Project::with(&[("main.bicep", BARE_SUBNET), ("rule.json", &rule)]);
+    let script = "set -e
+        az group create -n rg -l westeurope -o none
+        az policy definition create -n guarded --mode All --rules rule.json -o none
+        az policy assignment create -n guarded --policy guarded -g rg -o none
+        az policy assignment list -g rg > assignments.json
+        az policy definition list > definitions.json
+        az deployment group create -g rg -f main.bicep";
+    under_serve(&project, "", script).exits(1).says("RequestDisallowedByPolicy");
+    project
+        .sinew("check main.bicep --policy assignments.json --policy-library definitions.json")
+        .exits(1)
+        .says("'guarded' denies");
+
+    let script = "az group create -n rg -l westeurope -o none; az deployment group create -g rg -f main.bicep";
+    under_serve(&project, "--policy rule.json", script).exits(1).says("RequestDisallowedByPolicy");
+}
+
+#[test]
+#[ignore = "needs SINEW_PEERS"]
+fn az_creates_updates_and_deletes_a_stack() {
+    let project = Project::with(&[("v1.bicep", &(table() + GUARD)), ("v2.bicep", &table())]);
+    let script = r#"set -e
+        show() { echo "$1: [$(az resource list -g rg --query '[].name' -o tsv | xargs)]"; }
+        flags='-g rg -n shop --action-on-unmanage deleteResources'
+        az group create -n rg -l westeurope -o none
+        az stack group validate $flags --deny-settings-mode denyDelete -f v1.bicep -o none
+        az stack group create $flags --deny-settings-mode denyDelete -f v1.bicep --yes -o none
+        show created
+        az network nsg delete -g rg -n guard || true
+        az stack group create $flags --deny-settings-mode denyDelete -f v2.bicep --yes -o none
+        az stack group export -g rg -n shop --query 'template.resources[].type' -o tsv
+        show updated
+        az stack group delete $flags --yes
+        show deleted"#;
+    under_serve(&project, "", script)
+        .exits(0)
+        .says("created: [guard table shop]")
+        .says("DenyAssignmentAuthorizationFailed")
+        .says("Microsoft.Network/routeTables")
+        .says("updated: [table shop]")
+        .says("deleted: []");
 }

@@ -52,6 +52,11 @@ impl Api {
                 .into_iter()
                 .for_each(|it| body::set(&mut document, &path, it.clone()));
         }
+        if let Some(parameters) =
+            body::value(&document, "properties.parameters").map(with_plain_types)
+        {
+            body::set(&mut document, "properties.parameters", parameters);
+        }
         body::set(&mut document, "properties.deploymentId", submission.id.to_value());
         let sweep = trace.operations.iter().find(|it| it.kind == OperationKind::Sweep);
         if let Some(failure) = sweep.and_then(|it| undeleted(&it.effects, &mut document)) {
@@ -187,6 +192,16 @@ fn echo(id: &ResourceId, sent: &Object) -> Object {
             .for_each(|it| body::set(&mut document, path, it.clone()));
     }
     shown::object(&document)
+}
+
+/// A stack spells the types of its parameters as a template does, and a deployment does not.
+fn with_plain_types(parameters: &Value) -> Value {
+    parameters.map_inside(|_, entry| {
+        entry.map_inside(|key, it| match it.as_str().and_then(|name| name.split_at_checked(1)) {
+            Some((first, rest)) if key == Some("type") => (first.to_lowercase() + rest).into(),
+            _ => it.clone(),
+        })
+    })
 }
 
 /// The error of a stack that could not delete all that it should. Each cause goes into `document`.

@@ -45,6 +45,7 @@ pub(crate) fn run(args: &Args) -> Result<Outcome> {
     let mut surveyor = Surveyor::new(&account.client)?;
     terminal::waiting("Reading Azure", || {
         surveyor.read(groups.iter().flat_map(whole).collect())?;
+        surveyor.read_surroundings(subscription)?;
         surveyor.read_leftovers(subscription)
     })?;
 

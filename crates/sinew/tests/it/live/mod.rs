@@ -4,6 +4,7 @@ mod clients;
 mod deploying;
 mod doubting;
 mod following;
+mod governing;
 mod guarding;
 mod keeping;
 mod planning;
@@ -11,6 +12,7 @@ mod pulling;
 mod relay;
 mod showing;
 mod signing_in;
+mod stacking;
 mod sweeping;
 
 use std::num::{NonZeroU32, NonZeroUsize};
