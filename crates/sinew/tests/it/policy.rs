@@ -293,3 +293,15 @@ fn a_repair_never_writes_a_form_that_is_denied() {
     project.write("sinew.toml", "");
     assert_eq!(found(&project, "--fix --unsafe-fixes"), [""; 0]);
 }
+
+#[test]
+fn the_manuals_own_rule_and_settings_work() {
+    let manual = include_str!("../../../../docs/policy.md");
+    let block = |language: &str| manual.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap();
+    let files = [("main.bicep", GUARD), ("policies/owner.json", block("json")), ("sinew.toml", block("toml"))];
+    let project = Project::with(&files);
+    project.sinew("check").exits(1).says("'owner' denies");
+    project.commit();
+    project.write("other.bicep", BARE_SUBNET);
+    project.sinew("check --since HEAD").exits(1).says("denies vnet 'hub'").never_says("denies NSG");
+}
