@@ -45,11 +45,10 @@ pub const POLICY_EFFECTS: Evidence =
 pub const POLICY_RULES: Evidence = documented(
     "https://learn.microsoft.com/azure/governance/policy/concepts/definition-structure-policy-rule",
 );
-/// An append that would replace a value denies the request.
-pub const POLICY_APPEND: Evidence =
-    documented("https://learn.microsoft.com/azure/governance/policy/concepts/effect-append");
-pub const POLICY_DEPLOYMENTS: Evidence = documented(
-    "https://learn.microsoft.com/azure/governance/policy/concepts/effect-deploy-if-not-exists",
+/// An append that would replace a value denies the request, and so do changes that disagree.
+pub const POLICY_CONFLICTS: Evidence = documented(
+    "https://learn.microsoft.com/azure/governance/policy/concepts/effect-append; \
+    https://learn.microsoft.com/azure/governance/policy/concepts/effect-modify",
 );
 /// What leaves a stack's template is detached or deleted.
 pub const DEPLOYMENT_STACKS: Evidence =

@@ -112,6 +112,11 @@ impl Finding {
         (self.rule.name, self.resource.clone(), self.topic.clone())
     }
 
+    /// What tells it from others in a second rehearsal of the same source.
+    pub(crate) fn place(&self) -> (&'static str, Location, Vec<Location>) {
+        (self.rule.name, self.location.clone(), self.callers.clone())
+    }
+
     /// Points to another place, unless it is the finding's own.
     pub(crate) fn relate(&mut self, site: &Site, text: impl Into<String>) {
         let location = site.locate().location;

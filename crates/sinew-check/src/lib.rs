@@ -54,6 +54,7 @@ impl Rehearsal {
 pub fn rehearse(mut rehearsal: Rehearsal) -> Report {
     rehearsal.cloud.trusts_observations = true;
     let mut report = placeholders::settle(&mut rehearsal);
+    policies::excuse(&rehearsal, &mut report);
     observations::excuse(&mut rehearsal, &mut report);
     report
 }

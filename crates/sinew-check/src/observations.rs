@@ -19,18 +19,17 @@ pub(crate) fn excuse(rehearsal: &mut Rehearsal, report: &mut Report) {
     rehearsal.cloud.trusts_observations = false;
     let mut blind = judge(rehearsal).findings;
     blind.retain(is_error);
-    let place = |it: &Finding| (it.rule.name, it.location.clone(), it.callers.clone());
-    let standing = FxHashSet::from_iter(blind.iter().map(place));
+    let standing = FxHashSet::from_iter(blind.iter().map(Finding::place));
     for finding in
-        report.findings.iter_mut().filter(|it| is_suspect(it) && !standing.contains(&place(it)))
+        report.findings.iter_mut().filter(|it| is_suspect(it) && !standing.contains(&it.place()))
     {
         finding.cap_at(Severity::Warning);
         finding.answer =
             Some("this rests on a value that Azure was only observed to give".to_owned());
     }
     // What such a fault blocked may have faults of its own.
-    let reported = FxHashSet::from_iter(report.findings.iter().map(place));
-    report.findings.extend(blind.into_iter().filter(|it| !reported.contains(&place(it))));
+    let reported = FxHashSet::from_iter(report.findings.iter().map(Finding::place));
+    report.findings.extend(blind.into_iter().filter(|it| !reported.contains(&it.place())));
 }
 
 /// The outputs of the whole deployment lead nowhere.

@@ -1,6 +1,10 @@
 //! Azure Policy's part in a rehearsal, beyond what the model does to each request.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 use sinew_arm::{Value, show_holes};
+use sinew_catalog::errors::DISALLOWED_BY_POLICY;
 use sinew_cloud::{Cloud, Problem, ProblemKind};
 use sinew_engine::{Deployment, OperationKind, Outcome, Remediator, Run, Trace};
 use sinew_policy::{Resource, Ruling, Verdict};
@@ -8,13 +12,41 @@ use sinew_source::{Mapped, Pointer, Severity};
 
 use crate::history::{History, Step};
 use crate::observations::may_act_on_one;
-use crate::{Finding, Rule};
+use crate::rules::{POLICY_DENIED, POLICY_DRIFT};
+use crate::{Finding, Rehearsal, Report, Rule, judge};
 
 /// Policies wait some minutes before they look for a related resource, so they see the whole run.
 pub(crate) fn follow_up(cloud: &mut Cloud, deployment: &Deployment, run: Run, trace: &mut Trace) {
     let Deployment { tenant, environment, templates, .. } = deployment;
     let remediator = Remediator { tenant, environment: *environment, templates, run };
     trace.operations.iter_mut().for_each(|it| remediator.follow_up(cloud, &mut it.effects));
+}
+
+/// A policy may change one resource so that the write of another fails. Whether Azure lets it is
+/// not known, so an error that goes away without the policies becomes a warning of drift.
+pub(crate) fn excuse(rehearsal: &Rehearsal, report: &mut Report) {
+    let is_suspect = |it: &Finding| {
+        it.severity == Severity::Error
+            && *it.rule != POLICY_DENIED
+            && it.error != Some(DISALLOWED_BY_POLICY)
+    };
+    let is_cut_short = report.attempts.iter().any(|attempt| attempt.trace.is_cut_short);
+    if rehearsal.cloud.governance.given().is_empty()
+        || is_cut_short
+        || !report.findings.iter().any(is_suspect)
+    {
+        return;
+    }
+    let mut ungoverned = rehearsal.clone();
+    ungoverned.cloud.govern(&Arc::default());
+    let standing = FxHashSet::from_iter(judge(&ungoverned).findings.iter().map(Finding::place));
+    for finding in
+        report.findings.iter_mut().filter(|it| is_suspect(it) && !standing.contains(&it.place()))
+    {
+        (finding.rule, finding.severity, finding.remedy) = (&POLICY_DRIFT, Severity::Warning, None);
+        finding
+            .predict_refusal(false, Some("this comes of what a policy changes or adds".to_owned()));
+    }
 }
 
 /// Each stands at its assignment if a file has that, and otherwise at the first write it reaches.

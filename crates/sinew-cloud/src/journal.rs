@@ -23,7 +23,7 @@ impl Cloud {
     pub fn rewind(&mut self, checkpoint: Checkpoint) {
         self.store.rewind(checkpoint.changes);
         self.registrations = checkpoint.registrations;
-        self.doomed = None;
+        (self.doomed, self.agent) = (None, None);
     }
 
     /// Gives up every checkpoint.

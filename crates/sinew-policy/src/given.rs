@@ -61,7 +61,7 @@ impl Given {
     }
 
     /// What is in force while no deployment has added to it.
-    pub fn rulebook(self: &Arc<Self>) -> Arc<Rulebook> {
+    pub fn rulebook(&self) -> Arc<Rulebook> {
         Arc::clone(self.rulebook.get_or_init(|| Arc::new(Rulebook::new(self, &[]))))
     }
 

@@ -102,7 +102,8 @@ impl Contents {
                 .is_some_and(|it| ["json", "jsonc"].iter().any(|own| it.eq_ignore_ascii_case(own)));
             files.extend((is_json && !file.is_dir()).then_some(file));
         }
-        files.sort();
+        // Of two alike the first wins, and Azure keeps those of its other clouds a folder deeper.
+        files.sort_by_cached_key(|file| (file.components().count(), file.clone()));
         let mut all = Self::default();
         for one in files.par_iter().map(|it| Self::of_file(it, false)).collect::<Vec<_>>() {
             let Self { documents, others } = one?;

@@ -278,18 +278,18 @@ impl Stack {
             let name = &it.deployment_stack.as_ref()?.name;
             let is_repeated = seen.contains(&(name, &it.scope));
             seen.push((name, &it.scope));
-            let complaint = match () {
-                () if name.is_empty() || name.contains('/') => "is not a name",
-                () if it.mode == Some(Mode::Complete) => {
-                    "takes the place of Complete mode, so give only one of them"
-                }
-                () if FileKind::of(&it.path) == Some(FileKind::Terraform) => {
-                    "cannot hold a Terraform configuration"
-                }
-                () if is_repeated => "can hold only one template: give each its own in sinew.toml",
-                () => return None,
-            };
-            Some(format!("deployment stack '{name}' {complaint}"))
+            let is_terraform = FileKind::of(&it.path) == Some(FileKind::Terraform);
+            let misuses = [
+                (name.is_empty() || name.contains('/'), "is not a name"),
+                (
+                    it.mode == Some(Mode::Complete),
+                    "takes the place of Complete mode: give only one",
+                ),
+                (is_terraform, "cannot hold a Terraform configuration"),
+                (is_repeated, "can hold only one template: give each its own in sinew.toml"),
+            ];
+            let (_, misuse) = misuses.into_iter().find(|(applies, _)| *applies)?;
+            Some(format!("deployment stack '{name}' {misuse}"))
         })
     }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use sinew_arm::{Object, ResourceId};
 use sinew_catalog::errors::DISALLOWED_BY_POLICY;
-use sinew_catalog::sources::{POLICY_APPEND, POLICY_EFFECTS, POLICY_RULES};
+use sinew_catalog::sources::{POLICY_CONFLICTS, POLICY_EFFECTS, POLICY_RULES};
 use sinew_catalog::types::RESOURCE_GROUP;
 use sinew_policy::{
     Admission, Document, Given, Lack, Policy, Remediation, Resource, Rulebook, Ruling, Verdict,
@@ -163,7 +163,7 @@ impl Cloud {
             Ruling::DeniedByOtherVersion => {
                 ("may deny", POLICY_EFFECTS, Some(DISALLOWED_BY_POLICY))
             }
-            Ruling::Conflict => ("denies", POLICY_APPEND, None),
+            Ruling::Conflict => ("denies", POLICY_CONFLICTS, None),
             Ruling::Failed => ("cannot judge", POLICY_RULES, None),
         };
         let summary = format!("policy assignment '{assignment}' {verb} {deed}{name}");

@@ -46,14 +46,12 @@ impl Api {
                 let subscription = scope.subscription_id().filter(|_| home.is_management_group());
                 subscription.is_some_and(|it| self.cloud.is_beneath(it, home).unwrap_or(is_given))
             };
-            match () {
-                () if filter.contains("atexactscope()") => home == scope,
-                () => {
-                    home.contains(scope)
-                        || is_inherited()
-                        || scope.contains(home) && !filter.contains("atscope()")
-                }
+            if filter.contains("atexactscope()") {
+                return home == scope;
             }
+            home.contains(scope)
+                || is_inherited()
+                || scope.contains(home) && !filter.contains("atscope()")
         };
         let stored = self.cloud.policy_ids().filter(|id| id.is_type(kind.resource_type()));
         let stored = stored.filter(|id| id.container().is_some_and(|home| is_listed(&home, false)));

@@ -297,11 +297,47 @@ fn a_repair_never_writes_a_form_that_is_denied() {
 #[test]
 fn the_manuals_own_rule_and_settings_work() {
     let manual = include_str!("../../../../docs/policy.md");
-    let block = |language: &str| manual.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap();
-    let files = [("main.bicep", GUARD), ("policies/owner.json", block("json")), ("sinew.toml", block("toml"))];
+    let block = |language: &str| {
+        manual.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap()
+    };
+    let files = [
+        ("main.bicep", GUARD),
+        ("policies/owner.json", block("json")),
+        ("sinew.toml", block("toml")),
+    ];
     let project = Project::with(&files);
     project.sinew("check").exits(1).says("'owner' denies");
     project.commit();
     project.write("other.bicep", BARE_SUBNET);
     project.sinew("check --since HEAD").exits(1).says("denies vnet 'hub'").never_says("denies NSG");
+}
+
+#[test]
+fn a_fault_that_only_a_policys_change_causes_is_no_error() {
+    let template = "resource store 'Microsoft.AppConfiguration/configurationStores@2023-03-01' = {
+  name: 'shop-settings'
+  location: 'eastus'
+  sku: { name: 'standard' }
+}
+resource setting 'Microsoft.AppConfiguration/configurationStores/keyValues@2023-03-01' = {
+  parent: store
+  name: 'colour'
+  properties: { value: 'blue' }
+}
+";
+    let kind = "Microsoft.AppConfiguration/configurationStores";
+    let operation = json!({ "operation": "addOrReplace", "field": format!("{kind}/disableLocalAuth"), "value": true });
+    let then = json!({ "effect": "modify", "details": { "operations": [operation] } });
+    let project = project(template, &definition(json!({ "field": "type", "equals": kind }), then));
+    project
+        .sinew("check main.bicep --policy rule.json")
+        .exits(0)
+        .says("warning[policy-drift]")
+        .says("access keys")
+        .never_says("invalid-property");
+    project.write(
+        "main.bicep",
+        template.replace("  sku:", "  properties: { disableLocalAuth: true }\n  sku:"),
+    );
+    project.sinew("check main.bicep --policy rule.json").exits(1).says("error[invalid-property]");
 }

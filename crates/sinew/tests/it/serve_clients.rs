@@ -218,13 +218,18 @@ fn an_assignment_refuses_what_az_deploys() {
     let script = "set -e
         az group create -n rg -l westeurope -o none
         az policy definition create -n guarded --mode All --rules rule.json -o none
-        az policy assignment create -n guarded --policy guarded -g rg -o none
-        az policy assignment list -g rg > assignments.json
+        az policy assignment create -n guarded --policy guarded -o none
+        az policy assignment list -g rg --disable-scope-strict-match > assignments.json
+        az policy exemption list -g rg --disable-scope-strict-match > exemptions.json
+        az policy set-definition list > initiatives.json
         az policy definition list > definitions.json
         az deployment group create -g rg -f main.bicep";
     under_serve(&project, "", script).exits(1).says("RequestDisallowedByPolicy");
     project
-        .sinew("check main.bicep --policy assignments.json --policy-library definitions.json")
+        .sinew(
+            "check main.bicep --policy assignments.json --policy exemptions.json \
+            --policy-library definitions.json --policy-library initiatives.json",
+        )
         .exits(1)
         .says("'guarded' denies");
 
