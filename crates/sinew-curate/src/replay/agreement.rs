@@ -5,12 +5,11 @@ use std::path::Path;
 
 use anyhow::Result;
 use sinew_arm::{Object, ResourceId};
-use sinew_catalog::types::DEPLOYMENT;
 use sinew_check::Rehearsal;
 use sinew_cloud::Cloud;
 use sinew_source::Severity;
 
-use super::{Share, deployment};
+use super::{Share, deployment, is_a_deployment};
 use crate::recordings::{self, Line};
 
 /// Prints the figures, and returns each write that only the server refuses.
@@ -23,9 +22,8 @@ pub(crate) fn run(folder: &Path) -> Result<Vec<String>> {
         {
             // A refusal leaves the server as it was.
             let is_refused = line.send_to(&mut server).is_some_and(|status| status >= 400);
-            let id = line
-                .id()
-                .filter(|id| is_refused && line.method == "PUT" && !id.is_type(DEPLOYMENT));
+            let id =
+                line.id().filter(|id| is_refused && line.method == "PUT" && !is_a_deployment(id));
             if id.is_some_and(|id| !refused.note(has_error(server.cloud(), &id, &line))) {
                 faults.push(format!("{}:{number}: only the server refuses it", file.display()));
             }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use sinew_arm::json::JsonMap;
 use sinew_arm::{Object, ResourceId, Value, object};
 use sinew_catalog::types::RESOURCE_GROUP;
+use sinew_catalog::types::{DEPLOYMENT, DEPLOYMENT_STACK};
 use sinew_engine::{Deployment, Mode, Run, Template};
 use sinew_source::SourceFile;
 
@@ -87,4 +88,9 @@ impl Share {
         println!("{what}: {}/{} ({:.1}%)", self.passed, self.all, 100.0 * share);
         (share < floor).then(|| format!("{what}: below {:.1}%", 100.0 * floor))
     }
+}
+
+/// Its write runs a template, and is not that of one resource.
+fn is_a_deployment(id: &ResourceId) -> bool {
+    id.is_type(DEPLOYMENT) || id.is_type(DEPLOYMENT_STACK)
 }

@@ -7,14 +7,13 @@ use std::path::Path;
 use anyhow::Result;
 use sinew_arm::{Object, ResourceId, Value};
 use sinew_catalog::kinds::Constraint;
-use sinew_catalog::types::{DEPLOYMENT, DEPLOYMENT_STACK};
 use sinew_engine::Outcome;
 use sinew_plan::{Fate, Plan, Proposal};
 use sinew_source::Pointer;
 use sinew_state::State;
 use sinew_types::Schemas;
 
-use super::{RUN, Share, deployment};
+use super::{RUN, Share, deployment, is_a_deployment};
 use crate::recordings::{self, Line};
 
 const MIN_UNCHANGED: f64 = 0.94;
@@ -78,12 +77,8 @@ impl<'a> Write<'a> {
     fn at(lines: &'a [Line], index: usize, schemas: Option<&'a Schemas>) -> Option<Self> {
         let line = &lines[index];
         let is_finished = line.refused.is_none() && !line.is_made_up && !line.is_pending;
-        let id = line.id().filter(|id| {
-            line.method == "PUT"
-                && is_finished
-                && !id.is_type(DEPLOYMENT)
-                && !id.is_type(DEPLOYMENT_STACK)
-        })?;
+        let id =
+            line.id().filter(|id| line.method == "PUT" && is_finished && !is_a_deployment(id))?;
         let root = id.top_level().as_str().to_lowercase();
         let is_aside =
             |it: &&Line| it.method == "GET" || !it.path.to_lowercase().starts_with(&root);
