@@ -11,9 +11,11 @@ use crate::{Finding, Rehearsal, Report, judge};
 pub(crate) fn excuse(rehearsal: &mut Rehearsal, report: &mut Report) {
     let is_error = |finding: &Finding| finding.severity == Severity::Error;
     let mut operations = report.attempts.iter().flat_map(|attempt| &attempt.trace.operations);
-    let is_cut_short = report.attempts.iter().any(|attempt| attempt.trace.is_cut_short);
     let is_suspect = |finding: &Finding| is_error(finding) && finding.may_rest_on_a_read;
-    if is_cut_short || !report.findings.iter().any(is_suspect) || !operations.any(may_act_on_one) {
+    if report.is_cut_short()
+        || !report.findings.iter().any(is_suspect)
+        || !operations.any(may_act_on_one)
+    {
         return;
     }
     rehearsal.cloud.trusts_observations = false;

@@ -30,9 +30,8 @@ pub(crate) fn excuse(rehearsal: &Rehearsal, report: &mut Report) {
             && *it.rule != POLICY_DENIED
             && it.error != Some(DISALLOWED_BY_POLICY)
     };
-    let is_cut_short = report.attempts.iter().any(|attempt| attempt.trace.is_cut_short);
     if rehearsal.cloud.governance.given().is_empty()
-        || is_cut_short
+        || report.is_cut_short()
         || !report.findings.iter().any(is_suspect)
     {
         return;

@@ -24,6 +24,10 @@ pub struct Report {
 }
 
 impl Report {
+    pub(crate) fn is_cut_short(&self) -> bool {
+        self.attempts.iter().any(|attempt| attempt.trace.is_cut_short)
+    }
+
     pub(crate) fn new(history: History, findings: Vec<Finding>) -> Self {
         let mut resources_of = vec![Vec::new(); history.of_run(1).count()];
         for attempt in history.reported() {

@@ -26,8 +26,10 @@ pub(crate) struct Store {
     /// While there is a checkpoint, how much of `undo` belongs to requests that were kept.
     kept: Option<usize>,
     positions: u64,
-    /// The ids of the records that bear on policy, and how often one has changed.
-    policies: (BTreeSet<ResourceId>, u64),
+    /// The ids of the records that bear on policy.
+    policies: BTreeSet<ResourceId>,
+    /// How often one of those has changed.
+    policy_revision: u64,
 }
 
 /// A resource, a part or an entry. Members of its collections are records of their own.
@@ -223,11 +225,11 @@ impl Store {
     }
 
     pub(crate) fn policy_records(&self) -> impl Iterator<Item = &Arc<Record>> {
-        self.policies.0.iter().filter_map(|id| self.get(id))
+        self.policies.iter().filter_map(|id| self.get(id))
     }
 
     pub(crate) fn policy_revision(&self) -> u64 {
-        self.policies.1
+        self.policy_revision
     }
 
     pub(crate) fn next_position(&mut self) -> u64 {
@@ -294,8 +296,8 @@ impl Store {
     fn swap(&mut self, id: &ResourceId, new: Option<Arc<Record>>) -> Option<Arc<Record>> {
         let old = self.records.remove(id);
         if crate::policy::bears_on_policy(id) {
-            self.policies.0.insert(id.clone());
-            self.policies.1 += 1;
+            self.policies.insert(id.clone());
+            self.policy_revision += 1;
         }
         if let Some(old) = &old {
             for (target, _) in &old.links {

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use ecow::EcoString;
+use sinew_arm::json::JsonMap;
 use sinew_arm::{Environment, Object, ResourceId, Templates, Value};
 use sinew_cloud::{Arrival, stacks};
-use sinew_source::{Location, SourceMap};
+use sinew_source::{Location, SourceFile, SourceMap};
 
 #[derive(Clone)]
 pub struct Deployment {
@@ -51,6 +52,11 @@ pub struct Template {
 }
 
 impl Template {
+    /// One that no file has, so that nothing can ask for its lines.
+    pub fn unplaced(json: Object) -> Self {
+        Self { json, map: Arc::new(JsonMap::new(SourceFile::new("", ""))) }
+    }
+
     pub fn parameters(&self) -> impl Iterator<Item = (&EcoString, &Value)> {
         self.json.get("parameters").and_then(Value::as_object).into_iter().flat_map(Object::iter)
     }
@@ -77,6 +83,11 @@ pub struct Argument {
 impl Argument {
     /// What stands for a file's name in the place of JSON that was typed on the command line.
     pub const TYPED: &str = "--parameters";
+
+    /// One that no file or command line gives.
+    pub fn unplaced(name: &str, value: Value) -> Self {
+        Self { name: name.into(), value, is_text: false, location: None }
+    }
 
     /// Where a file gives it.
     pub fn place_in_file(&self) -> Option<&Location> {

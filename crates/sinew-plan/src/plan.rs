@@ -87,7 +87,8 @@ impl Plan {
             doubts.extend(doubts::blind_sweep(&deployment.target(), &root, &whole, &live));
             writes.doubt_sweep(&state.listed, &root);
         }
-        doubts.extend(stacks::doubts(&deployment, &whole, &live));
+        let leaving = stacks::leaving(&deployment, &whole, &live);
+        doubts.extend(stacks::doubts(&deployment, &whole, &live, &leaving));
         if *fate != Fate::Pruned {
             blockers.extend(stacks::bystanders(&trace));
         }
@@ -99,7 +100,6 @@ impl Plan {
             writes.changes(&live, &secrets);
         let failed = queries::writes(&whole).filter(|it| it.outcome == Outcome::Failed);
         let harmed = changes.iter().map(|it| &it.id).chain(losses.iter().map(|it| &it.resource));
-        let leaving = stacks::leaving(&deployment, &whole, &live);
         let harmed = harmed.chain(failed.map(|it| &it.id)).chain(&leaving);
         let mut queries = queries::needed(&deployment, &whole, &live, harmed);
         queries.extend(stacks::queries(&deployment, &leaving));

@@ -102,11 +102,15 @@ pub(crate) fn queries(deployment: &Deployment, leaving: &BTreeSet<ResourceId>) -
 }
 
 /// Why it is not known what the stack deletes, if it is not.
-pub(crate) fn doubts(deployment: &Deployment, trace: &Trace, live: &Live<'_>) -> Option<Finding> {
+pub(crate) fn doubts(
+    deployment: &Deployment,
+    trace: &Trace,
+    live: &Live<'_>,
+    leaving: &BTreeSet<ResourceId>,
+) -> Option<Finding> {
     let (settings, id) = deployment.stack.as_ref().zip(deployment.stack_id())?;
     let root = root(deployment);
-    let mut doomed = leaving(deployment, trace, live);
-    doomed.retain(|it| deletes(deployment, it));
+    let doomed = Vec::from_iter(leaving.iter().filter(|it| deletes(deployment, it)));
     let is_unseen = |it: &ResourceId| match live.see(it) {
         Seen::Present(_) => it.is_type(RESOURCE_GROUP) && !live.state.surveyed.contains(it),
         Seen::Absent => false,
@@ -115,9 +119,7 @@ pub(crate) fn doubts(deployment: &Deployment, trace: &Trace, live: &Live<'_>) ->
     let (site, reason) =
         if matches!(live.see(&id), Seen::Unknown) && settings.on_unmanage != Default::default() {
             (&root, "it could not be read")
-        } else if doomed.is_empty()
-            && live.cloud.managed_by(&id).iter().all(|it| !deletes(deployment, it))
-        {
+        } else if live.cloud.managed_by(&id).iter().all(|it| !deletes(deployment, it)) {
             return None;
         } else if let Some(unchecked) = trace.unchecked.first().filter(|_| !doomed.is_empty()) {
             (&unchecked.site, "this was left unchecked")
@@ -126,7 +128,7 @@ pub(crate) fn doubts(deployment: &Deployment, trace: &Trace, live: &Live<'_>) ->
                 || it.id.has_holes() && doomed.iter().any(|id| id.is_type(it.id.resource_type()))
         }) {
             (&write.site, "this has a name or a condition that is secret or not known")
-        } else if doomed.iter().any(is_unseen) {
+        } else if doomed.into_iter().any(is_unseen) {
             (&root, "not all that leaves it could be read")
         } else {
             return None;

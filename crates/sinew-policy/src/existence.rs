@@ -66,17 +66,15 @@ impl Policy {
         let (id, name) = (resource.id, self.detail("name", functions)?);
         let name = if name.is_null() { None } else { Some(name.as_text()?) };
         let own_type = id.resource_type();
-        let is_beneath = *related == policy_type(id)
+        let is_itself = *related == policy_type(id);
+        let is_beneath = is_itself
             || std::iter::successors(related.parent(), TypeName::parent).any(|it| it == *own_type)
             || types::marked(related, &Mark::Extension).is_some();
         let scope = match is_beneath {
             true => id.clone(),
             false => self.scope_named_by("existenceScope", id, functions)?,
         };
-        let mut candidates = match *related == policy_type(id) {
-            true => world.stored(id, own_type),
-            false => world.stored(&scope, related),
-        };
+        let mut candidates = world.stored(&scope, if is_itself { own_type } else { related });
         // What extends another resource, such as a child of this one, is that one's.
         candidates.retain(|(other, _)| {
             let extended = other.top_level().container().filter(|it| it.relative().is_some());

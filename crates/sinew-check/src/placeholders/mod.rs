@@ -53,7 +53,7 @@ fn stops_the_first_run(finding: &Finding) -> bool {
 pub(crate) fn settle(rehearsal: &mut Rehearsal) -> Report {
     let mut report = judge(rehearsal);
     // A second try at what went past a limit would only take as long again.
-    if report.attempts.iter().any(|attempt| attempt.trace.is_cut_short) {
+    if report.is_cut_short() {
         return report;
     }
     let (mut open, mut notes) = (None, Vec::new());

@@ -192,7 +192,7 @@ impl Cloud {
 
     /// Stores a resource that is known to exist, as Azure shows it, without judging it.
     pub fn seed(&mut self, id: &ResourceId, api_version: &str, body: &Object) {
-        self.plant(Request { id, api_version, writer: None }, body);
+        self.plant(Request::direct(id, api_version), body);
         if self.purpose == Purpose::Rehearsal {
             self.survey.shown.insert(id.clone(), body.clone());
         }

@@ -5,12 +5,10 @@ pub(crate) mod plans;
 
 use std::sync::Arc;
 
-use sinew_arm::json::JsonMap;
 use sinew_arm::{Object, ResourceId, Value, object};
 use sinew_catalog::types::RESOURCE_GROUP;
 use sinew_catalog::types::{DEPLOYMENT, DEPLOYMENT_STACK};
 use sinew_engine::{Deployment, Mode, Run, Template};
-use sinew_source::SourceFile;
 
 use crate::recordings::ACCOUNT;
 
@@ -44,7 +42,7 @@ fn deployment(id: &ResourceId, version: &str, body: &Object) -> Deployment {
     };
     Deployment {
         name: "recorded".into(),
-        template: Template { json, map: Arc::new(JsonMap::new(SourceFile::new("", ""))) },
+        template: Template::unplaced(json),
         arguments: Vec::new(),
         tenant: ACCOUNT.into(),
         management_group: target.name().into(),

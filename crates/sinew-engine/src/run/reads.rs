@@ -182,11 +182,7 @@ impl<'a> Reader<'a> {
             Target::Unknown => (None, "", None),
         };
         let Some(id) = id else { return self.unknown(call, Kind::Object) };
-        let response = send(Request {
-            id,
-            api_version: call.api_version().unwrap_or(declared_version),
-            writer: None,
-        });
+        let response = send(Request::direct(id, call.api_version().unwrap_or(declared_version)));
         let budget = self.progress.scope.budget();
         budget.spend(32)?;
         budget.weigh(&response.value)?;

@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use sinew_arm::json::JsonMap;
-use sinew_arm::{Budget, Environment, ResourceId, Templates, Value, parameters};
+use sinew_arm::{Budget, Environment, ResourceId, Templates, parameters};
 use sinew_cloud::{Cloud, Effects};
 use sinew_policy::Remediation;
-use sinew_source::SourceFile;
 
 use super::Manner;
 use super::root::on_behalf_of;
@@ -47,17 +45,14 @@ impl Remediator<'_> {
         let Remediation::Deploy { scope, location, template, parameters } = remediation else {
             return None;
         };
-        let argument = |(name, value): (&ecow::EcoString, &Value)| Argument {
-            name: name.clone(),
-            value: value.clone(),
-            is_text: false,
-            location: None,
-        };
-        let map = Arc::new(JsonMap::new(SourceFile::new("", "")));
+        let values = parameters::from_entries(&parameters).ok()?;
         let deployment = Deployment {
             name: NAME.into(),
-            template: Template { json: template, map },
-            arguments: parameters::from_entries(&parameters).ok()?.iter().map(argument).collect(),
+            template: Template::unplaced(template),
+            arguments: values
+                .iter()
+                .map(|(name, it)| Argument::unplaced(name, it.clone()))
+                .collect(),
             tenant: self.tenant.into(),
             management_group: Default::default(),
             subscription: scope.subscription_id()?.into(),

@@ -206,7 +206,7 @@ impl Evaluation<'_> {
                 }
             }
             // What Azure adds to a member is the same unknown by its id as through its parent.
-            let shown = cloud.get(Request { id, api_version: version, writer: None }).value;
+            let shown = cloud.get(Request::direct(id, version)).value;
             let added = shown.as_object().and_then(Object::rest).cloned();
             cloud.seed(id, version, &added.into_iter().fold(body, Object::with_rest));
         }

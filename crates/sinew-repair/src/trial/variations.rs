@@ -15,7 +15,7 @@ pub(crate) struct Variation {
 pub(super) fn unknown_arguments(template: &Object) -> Vec<Argument> {
     let declared = template.get("parameters").and_then(Value::as_object);
     let names = declared.into_iter().flat_map(Object::keys);
-    names.map(|name| argument(name, Unknown::new(Kind::Any, name, name).into())).collect()
+    names.map(|name| Argument::unplaced(name, Unknown::new(Kind::Any, name, name).into())).collect()
 }
 
 /// Each boolean flipped and each array empty, single and longer; but first, all of them at once.
@@ -25,10 +25,10 @@ pub(super) fn of_parameters(parameters: &Object) -> Vec<Variation> {
     for (name, given) in parameters.iter() {
         let mut others = other_values(name, given.at("value"));
         others.retain(|(_, value)| value != given.at("value"));
-        all.extend(others.first().map(|(_, value)| argument(name, value.clone())));
+        all.extend(others.first().map(|(_, value)| Argument::unplaced(name, value.clone())));
         variations.extend(others.into_iter().map(|(words, value)| Variation {
             when: format!("when `{name}` {words}"),
-            arguments: vec![argument(name, value)],
+            arguments: vec![Argument::unplaced(name, value)],
         }));
     }
     let when = "when the booleans are flipped and the arrays longer".to_owned();
@@ -100,8 +100,4 @@ fn solved(name: &str, other: &str) -> Option<Supposition> {
     let filling = other.strip_prefix(start)?.strip_suffix(end)?;
     (!filling.is_empty() && !filling.contains(unknown.hole()))
         .then(|| Supposition { unknown, answer: Answer::Exactly(Value::text(filling)) })
-}
-
-fn argument(name: &str, value: Value) -> Argument {
-    Argument { name: name.into(), value, is_text: false, location: None }
 }

@@ -40,7 +40,8 @@ const KEY_NAMES: &[(&str, &[&str])] = &[
 impl Api {
     pub(super) fn act(&mut self, call: &Call, id: &ResourceId, name: &str) -> Answer {
         self.require(id)?;
-        let request = Request { id, api_version: &call.api_version()?, writer: None };
+        let api_version = call.api_version()?;
+        let request = Request::direct(id, &api_version);
         let gives_keys = KEY_ACTIONS.iter().any(|it| it.eq_ignore_ascii_case(name));
         if !gives_keys && !name.to_lowercase().starts_with("list") {
             let unknown = || {

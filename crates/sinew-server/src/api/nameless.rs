@@ -12,7 +12,8 @@ use crate::reply::{Answer, Reply};
 impl Api {
     pub(super) fn nameless(&mut self, call: &Call, id: &ResourceId) -> Answer {
         self.require(id)?;
-        let request = Request { id, api_version: &call.api_version()?, writer: None };
+        let api_version = call.api_version()?;
+        let request = Request::direct(id, &api_version);
         if call.method() == Method::PUT {
             let sent = object! { "properties" => call.json()? };
             accepted(self.change(|api| api.cloud.put(request, &sent)))?;

@@ -38,7 +38,8 @@ impl Api {
             return Ok(self.with_etag(Reply::ok(view), id));
         }
         // It was born with its parent, and has not been written since.
-        let request = Request { id, api_version: &call.api_version()?, writer: None };
+        let api_version = call.api_version()?;
+        let request = Request::direct(id, &api_version);
         let bare = accepted(self.cloud.get(request))?;
         Ok(Reply::ok(bare.as_object().map(shown::object).unwrap_or_default()))
     }
@@ -59,7 +60,8 @@ impl Api {
         }
         self.check_preconditions(call, id)?;
         let was_stored = self.is_stored(id);
-        let request = Request { id, api_version: &call.api_version()?, writer: None };
+        let api_version = call.api_version()?;
+        let request = Request::direct(id, &api_version);
         let value = accepted(self.change(|api| {
             let mut response = match is_patch {
                 true => api.cloud.patch(request, &sent),

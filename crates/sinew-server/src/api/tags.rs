@@ -32,7 +32,8 @@ impl Api {
             _ => None,
         };
         if let Some(tags) = wanted {
-            let request = Request { id, api_version: &call.api_version()?, writer: None };
+            let api_version = call.api_version()?;
+            let request = Request::direct(id, &api_version);
             let sent = object! { "properties" => object! { "tags" => tags } };
             accepted(self.change(|api| api.cloud.put(request, &sent)))?;
         }

@@ -196,8 +196,7 @@ fn unknown_arguments(template: &Template, file: Option<&Arc<SourceFile>>) -> Vec
 }
 
 fn unknown(name: &str) -> Argument {
-    let value = Unknown::parameter(name).into();
-    Argument { name: name.into(), value, is_text: false, location: None }
+    Argument::unplaced(name, Unknown::parameter(name).into())
 }
 
 /// `NAME=VALUE`, or `NAME=@FILE` for the text of a file.

@@ -39,9 +39,7 @@ impl Api {
         let accepted = if call.faults.slow.is_zero() {
             self.carry_out(&submission)?
         } else {
-            let start = self.cloud.checkpoint();
-            let rehearsal = self.run(&submission)?;
-            self.cloud.rewind(start);
+            let rehearsal = self.try_out(&submission)?;
             let entry = Entry::new(&submission, &rehearsal);
             entry.keep_as_running(&mut self.cloud);
             let accepted = entry.document(State::Accepted);
@@ -145,9 +143,7 @@ impl Api {
     /// As in Azure, what a provider will refuse passes validation.
     fn validate(&mut self, call: &Call, id: &ResourceId) -> Answer {
         let submission = Submission::read(call, id, self)?;
-        let start = self.cloud.checkpoint();
-        let trace = self.run(&submission)?;
-        self.cloud.rewind(start);
+        let trace = self.try_out(&submission)?;
         Ok(Reply::ok(Entry::new(&submission, &trace).validated()))
     }
 
@@ -202,10 +198,17 @@ impl Api {
         self.run(submission)
     }
 
+    /// Like `run`, but what a started deployment did is undone.
+    fn try_out(&mut self, submission: &Submission) -> Result<Trace, Refusal> {
+        let start = self.cloud.checkpoint();
+        let trace = self.run(submission)?;
+        self.cloud.rewind(start);
+        Ok(trace)
+    }
+
     /// A refusal means that Azure would not have started it, and the caller must undo what it did.
     fn run(&mut self, submission: &Submission) -> Result<Trace, Refusal> {
-        let request =
-            Request { id: &submission.id, api_version: &submission.api_version, writer: None };
+        let request = Request::direct(&submission.id, &submission.api_version);
         accepted(self.cloud.put(request, &submission.envelope))?;
         let trace = deploy(&mut self.cloud, &submission.deployment, submission.run);
         failures::before_starting(&trace).map_or(Ok(trace), Err)

@@ -115,9 +115,7 @@ impl Api {
         match action.to_lowercase().as_str() {
             "validate" => {
                 let (sent, submission) = self.stack_submission(call, id)?;
-                let start = self.cloud.checkpoint();
-                let trace = self.run(&submission)?;
-                self.cloud.rewind(start);
+                let trace = self.try_out(&submission)?;
                 let (mut document, path) = (echo(id, &sent), "properties.validatedResources");
                 let validated = Entry::new(&submission, &trace).validated();
                 body::set(

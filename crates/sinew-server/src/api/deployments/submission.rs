@@ -4,14 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use sinew_arm::json::JsonMap;
 use sinew_arm::{Object, ResourceId, Value, parameters};
 use sinew_catalog::errors::INVALID_TEMPLATE;
 use sinew_catalog::regions;
 use sinew_catalog::types::{MAX_DEPLOYMENT_NAME_CHARS, may_name_deployment};
 use sinew_cloud::body;
 use sinew_engine::{Argument, Deployment, Mode, Run, Template, stored_template};
-use sinew_source::SourceFile;
 
 use crate::api::Api;
 use crate::call::Call;
@@ -129,21 +127,14 @@ fn template(sent: &Object, api: &Api) -> Result<Template, Refusal> {
         )
     };
     // Nothing here asks for lines: an error names its place by a JSON pointer.
-    let map = Arc::new(JsonMap::new(SourceFile::new("", "")));
-    Ok(Template { json: json.ok_or_else(missing)?, map })
+    json.map(Template::unplaced).ok_or_else(missing)
 }
 
 fn arguments(sent: &Object) -> Result<Vec<Argument>, Refusal> {
     let entries = body::value(sent, "properties.parameters").cloned().unwrap_or_default();
     let values = parameters::from_entries(&entries)
         .map_err(|error| Refusal::new(INVALID_TEMPLATE, error.message.as_str()))?;
-    let argument = |(name, value): (&ecow::EcoString, &Value)| Argument {
-        name: name.clone(),
-        value: value.clone(),
-        is_text: false,
-        location: None,
-    };
-    Ok(values.iter().map(argument).collect())
+    Ok(values.iter().map(|(name, value)| Argument::unplaced(name, value.clone())).collect())
 }
 
 fn mode(sent: &Object, scope: &ResourceId) -> Result<Mode, Refusal> {
