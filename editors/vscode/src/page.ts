@@ -20,8 +20,8 @@ const STYLE = `<style>
 :root:has(.vscode-light, .vscode-high-contrast-light) { color-scheme: light }
 body { --page: var(--vscode-editor-background) }
 @media (max-width: 948px) {
+  body { zoom: 0.85 }
   .rehearsal { min-width: 680px }
-  th.run { width: 88px }
   th.marks { width: 112px }
 }
 </style>`;
