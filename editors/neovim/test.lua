@@ -52,7 +52,9 @@ local function ask_at(method, line, column)
     character = vim.str_utfindex(buffer_lines()[line], client().offset_encoding, column),
   }
   local params = { textDocument = vim.lsp.util.make_text_document_params(0), position = position }
-  local answer = assert(client():request_sync(method, params, TIMEOUT_MS, 0))
+  -- Given the buffer by its number, Neovim first sends the edits that it has held back.
+  local buffer = vim.api.nvim_get_current_buf()
+  local answer = assert(client():request_sync(method, params, TIMEOUT_MS, buffer))
   return assert(answer.result, method .. ' gave nothing: ' .. vim.inspect(answer.err))
 end
 

@@ -11,7 +11,8 @@ const FINDING = "the second deployment tries to delete subnet 'data'";
 const LINT = "no-unused-params";
 const GONE = { state: "hidden" } as const;
 
-const editor = await Workbench.start();
+// Only rows in view exist in the page, and a table has one row for each problem.
+const editor = await Workbench.start({ "problems.defaultViewMode": "table" });
 const { page, rehearsal } = editor;
 after(() => editor.stop());
 
@@ -53,7 +54,7 @@ async function installNamesake(): Promise<void> {
 test("the finding is among the problems", async () => {
   await editor.open("main.bicep");
   await editor.run("View: Focus Problems");
-  assert.match(await editor.problem(FINDING).innerText(), /sinew.*child-deleted.*Ln 10, Col 5/s);
+  assert.match(await editor.problem(FINDING).innerText(), /child-deleted.*Ln 10, Col 5.*sinew/s);
 });
 
 test("the schemas are offered, and have a command", async () => {
@@ -116,6 +117,21 @@ test("a Bicep file gets the linter and the formatter", async () => {
   await editor.problem(LINT).waitFor();
   await editor.run("Format Document");
   await editor.line("param unused int = 1").waitFor();
+});
+
+test("a parameter file and an unsaved file are checked too", async () => {
+  await editor.write("untidy.bicepparam", "using 'untidy.bicep'\nparam place = 'westus'\n");
+  await editor.open("untidy.bicepparam");
+  await editor.problem("BCP259").waitFor();
+  await editor.run("File: New Untitled Text File");
+  await editor.run("Change Language Mode");
+  await page.locator(".quick-input-widget .label-name").getByText("Bicep", { exact: true }).click();
+  await page.keyboard.insertText("output o string = nowhere");
+  await editor.problem("BCP057").waitFor();
+  await editor.run("View: Revert and Close Editor");
+  await editor.problem("BCP057").waitFor(GONE);
+  await editor.write("untidy.bicepparam", "using 'untidy.bicep'\n");
+  await editor.problem("BCP259").waitFor(GONE);
 });
 
 test("a missing program is reported, and a corrected setting takes effect", async () => {

@@ -6,10 +6,10 @@ import { Workbench } from "./workbench.ts";
 
 const LOOK = {
   "breadcrumbs.enabled": false,
+  "editor.cursorBlinking": "solid",
   "editor.fontFamily": "DejaVu Sans Mono",
   "editor.fontSize": 12,
-  "editor.lineHeight": 20,
-  "editor.hover.above": false,
+  "editor.lineHeight": 17,
   "editor.matchBrackets": "never",
   "editor.minimap.enabled": false,
   "editor.occurrencesHighlight": "off",
@@ -18,6 +18,10 @@ const LOOK = {
   "editor.stickyScroll.enabled": false,
   "window.commandCenter": false,
   "window.title": "${activeEditorShort} - ${rootName}",
+  "workbench.colorCustomizations": {
+    "editor.rangeHighlightBackground": "#0000",
+    "editor.findMatchHighlightBackground": "#0000",
+  },
   "workbench.activityBar.location": "hidden",
   "workbench.colorTheme": "Dark Modern",
 };
@@ -28,6 +32,7 @@ test("the picture has the finding and the graph", { skip: !path }, async (contex
   const editor = await Workbench.start(LOOK);
   context.after(() => editor.stop());
   const { page, rehearsal } = editor;
+  await page.setViewportSize({ width: 1400, height: 760 });
   await editor.open("main.bicep");
   await editor.notification("schemas").waitFor();
   await editor.run("Notifications: Clear All Notifications");
@@ -36,8 +41,10 @@ test("the picture has the finding and the graph", { skip: !path }, async (contex
   await rehearsal.getByRole("link", { name: "show in the rehearsal" }).click();
   await editor.run("View: Focus First Editor Group");
   await editor.goTo(10, 5);
-  await editor.run("Show or Focus Hover");
-  await page.locator(".monaco-hover").getByText("Quick Fix...").waitFor();
+  // This has the hover's text, and makes room for it where the hover would cover the code.
+  await page.keyboard.press("Alt+F8");
+  await page.locator(".marker-widget").waitFor();
+  await page.locator(".lightBulbWidget, .codicon-gutter-lightbulb-auto-fix").first().waitFor();
   const text = await page.locator("body").innerText();
   assert.match(text, /tries to delete subnet 'data'/);
   assert.ok(!text.includes(editor.scratch), "a path of this machine shows");
