@@ -2,6 +2,7 @@
 
 mod changes;
 mod finding;
+mod focus;
 mod gaps;
 mod history;
 mod misfits;

@@ -55,6 +55,24 @@ pub enum Fate {
     Unchecked,
 }
 
+impl Fate {
+    /// Empty for a resource that the run leaves alone.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Untouched => "",
+            Self::Created => "created",
+            Self::Unchanged => "unchanged",
+            Self::Changed => "changed",
+            Self::Deleted => "deleted",
+            Self::Refused => "refused",
+            Self::Done => "done",
+            Self::Failed => "failed",
+            Self::NotStarted => "not started",
+            Self::Unchecked => "unchecked",
+        }
+    }
+}
+
 impl Report {
     pub fn outlines(&self) -> Vec<Outline> {
         let of_run = |run| self.attempts.iter().filter(move |attempt| attempt.run == run);

@@ -14,7 +14,7 @@ pub(crate) const FUNCTION_NAMESPACE: &str = "__bicep";
 pub(crate) type Exports = IndexMap<EcoString, ExportKind>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum ExportKind {
+pub enum ExportKind {
     Type,
     Variable,
     Function,

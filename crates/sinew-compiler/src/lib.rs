@@ -23,7 +23,10 @@ mod typing;
 
 pub use compilation::{Compilation, Lack, Parameters, Unavailable};
 pub use compiler::{Compiler, MAX_MODULE_DEPTH, Options};
+pub use exports::ExportKind;
 pub use host::{ExtensionAddress, ExternalModule, Host, MemoryHost, ModuleError};
 pub use paths::relative as relative_path;
 pub use semantics::{Meaning, Semantics};
-pub use typing::{ValueType, is_list_function};
+pub use typing::{
+    Builtin, Decorated, TypeMember, ValueType, builtins, decorators_of, is_list_function,
+};

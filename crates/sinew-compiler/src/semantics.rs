@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use sinew_arm::Value;
 use sinew_syntax::{Decl, DeclId, DeclKind, Decorator, ExprId, Imports, LocalId, Tree, TypeId};
 use sinew_types::Schemas;
 
-use crate::Compilation;
 use crate::map::Places;
 use crate::model::{Link, Model, Symbol, TargetScope};
+use crate::phases::Context;
 use crate::typing::{self, Analysis, ValueType};
+use crate::{Compilation, ExportKind, emit, lower};
 
 /// Available for every Bicep file, whether or not it has errors.
 #[derive(Clone, Copy)]
@@ -34,6 +36,15 @@ impl Compilation {
     /// An object with a property for each of its parameters.
     pub fn parameter_types(&self) -> ValueType<'_> {
         ValueType(&self.interface.params)
+    }
+
+    /// An object with a property for each of its outputs.
+    pub fn output_types(&self) -> ValueType<'_> {
+        ValueType(&self.interface.outputs)
+    }
+
+    pub fn exports(&self) -> impl Iterator<Item = (&str, ExportKind)> {
+        self.exports.iter().map(|(name, kind)| (name.as_str(), *kind))
     }
 }
 
@@ -96,6 +107,41 @@ impl<'a> Semantics<'a> {
         ValueType(&self.analysis().decls[decl.index()])
     }
 
+    pub fn type_of_local(self, local: LocalId) -> ValueType<'a> {
+        ValueType(&self.analysis().locals[local.index()])
+    }
+
+    pub fn written_type(self, ty: TypeId) -> ValueType<'a> {
+        ValueType(&self.analysis().written[ty.index()])
+    }
+
+    /// An expression as ARM's JSON, to be evaluated in this file's template. Within loops, it
+    /// gives a list for each. `None` if the file has errors, or it needs a function's arguments.
+    pub fn lowered(self, expr: ExprId) -> Option<Value> {
+        let Places::Bicep { host, options, .. } = &self.file.places else { return None };
+        self.file.template()?;
+        let mut context = Context::new(host, *options);
+        let term = lower::alone(self.model, &mut context, expr);
+        (!context.found.has_errors()).then(|| emit::json(&term))
+    }
+
+    /// The functions of a resource, such as `listKeys`.
+    pub fn actions(self, decl: DeclId) -> impl Iterator<Item = &'a str> {
+        let resource = self.model.resource(decl);
+        let azures = resource.and_then(|it| it.schema.as_ref()).map(|it| &it.functions);
+        let functions = azures.or(self.model.extension_type(decl).map(|it| &it.schema.functions));
+        let is_vault =
+            resource.and_then(|it| it.ty.as_ref()).is_some_and(|it| it.is(typing::VAULT));
+        let names = functions.into_iter().flatten().map(|it| it.name.as_str());
+        names.chain(is_vault.then_some("getSecret"))
+    }
+
+    /// The resource types of the file's extensions, each with its version if it has one.
+    pub fn extension_types(self) -> impl Iterator<Item = &'a str> {
+        let types = self.model.extensions.iter().filter_map(|it| it.types());
+        types.flat_map(|it| it.resource_names()).map(|name| name.as_str())
+    }
+
     fn analysis(self) -> &'a Analysis {
         self.file.analysis.get_or_init(|| typing::check(self.model, self.schemas()).analysis)
     }
@@ -121,6 +167,10 @@ impl<'a> Semantics<'a> {
 
     pub fn is_cyclic(self, decl: DeclId) -> bool {
         self.model.is_cyclic(decl)
+    }
+
+    pub fn file(self) -> &'a Compilation {
+        self.file
     }
 
     /// The expression behind any parentheses, `!` and names of variables.
@@ -173,10 +223,7 @@ impl<'a> Semantics<'a> {
 
     /// What `@description` is given, or else `description` in `@metadata`.
     pub fn description(self, decorators: &[Decorator]) -> Option<ExprId> {
-        let argument = |name| self.decorator(decorators, name)?.first().copied();
-        let in_metadata =
-            || Some(self.tree().property(argument("metadata")?, "description")?.value);
-        argument("description").or_else(in_metadata)
+        self.model.description(decorators)
     }
 
     pub fn is_exported(self, decl: &Decl) -> bool {

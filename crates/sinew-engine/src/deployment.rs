@@ -8,6 +8,8 @@ use sinew_arm::{Environment, Object, ResourceId, Templates, Value};
 use sinew_cloud::{Arrival, stacks};
 use sinew_source::{Location, SourceFile, SourceMap};
 
+use crate::Observer;
+
 #[derive(Clone)]
 pub struct Deployment {
     pub name: EcoString,
@@ -28,6 +30,7 @@ pub struct Deployment {
     pub linked: Option<Arc<dyn LinkedTemplates>>,
     /// Deployments that share this parse each of their common modules once.
     pub templates: Arc<Templates>,
+    pub observer: Observer,
 }
 
 /// What may not be as it will be deployed. By default, everything is.

@@ -2,6 +2,7 @@
 
 mod deployment;
 mod gap;
+mod observer;
 mod order;
 mod plan;
 mod races;
@@ -12,6 +13,7 @@ mod trace;
 
 pub use deployment::{Argument, Assumed, Deployment, Link, LinkedTemplates, Mode, Run, Template};
 pub use gap::GapCause;
+pub use observer::{Departure, LeftOut, Observer, Question};
 pub use order::Order;
 pub use races::{Race, races};
 pub use run::{Modules, Remediator, deploy, evaluate, rehearse, survey};

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use ecow::EcoString;
-use sinew_arm::{Condition, Object, ResourceId, TypeName};
+use sinew_arm::{Condition, Object, ResourceId, TypeName, Value};
 use sinew_catalog::{AzureError, errors};
 use sinew_cloud::{Effects, Need};
 use sinew_source::{Location, Mapped, Pointer, SourceMap};
@@ -22,8 +22,10 @@ pub struct Trace {
     pub templates: Vec<Object>,
     /// The root template's, as `{name: {type, value}}`.
     pub parameters: Object,
-    /// Likewise. Empty unless the deployment succeeded.
+    /// In the same form. Empty unless the deployment succeeded.
     pub outputs: Object,
+    /// To the deployment's question, each time that it could be evaluated.
+    pub answers: Vec<Value>,
     /// Whether `newGuid()` or `utcNow()` was evaluated.
     pub used_entropy: bool,
     /// Whether one of sinew's own limits ended the run. The last fault says which.

@@ -70,6 +70,7 @@ fn rehearse_twice(template: Template) {
         stack: None,
         linked: None,
         templates: Arc::default(),
+        observer: Default::default(),
     };
     let cloud = Cloud::new(Purpose::Rehearsal, "tenant");
     let report = rehearse(Rehearsal::new(cloud, vec![deployment]));

@@ -1,5 +1,5 @@
-//! A plain client for testing and measuring `sinew serve`. Unlike sinew's own, it never retries,
-//! and it panics at anything unexpected.
+//! Plain clients for testing and measuring `sinew serve` and `sinew lsp`. They never retry, and
+//! they panic at anything unexpected.
 
 #![allow(
     clippy::disallowed_methods,
@@ -9,9 +9,11 @@
 
 mod bodies;
 mod client;
+mod editor;
 pub mod mock;
 mod serving;
 
 pub use bodies::*;
 pub use client::{Answer, Client, each};
+pub use editor::{Editor, offset_of, position_of};
 pub use serving::Serving;

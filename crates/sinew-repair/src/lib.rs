@@ -16,6 +16,7 @@ mod repairer;
 mod rewrite;
 mod safe;
 mod save;
+mod single;
 mod source;
 mod trial;
 
@@ -27,4 +28,5 @@ pub use lints::{LintFixes, fix_lints};
 pub use plan::is_missing_part;
 pub use safe::SafeForm;
 pub use save::SaveError;
+pub use single::{Repair, repair};
 pub use trial::{Coverage, Equivalence};

@@ -14,8 +14,15 @@ pub struct SourceFile {
     text: String,
     /// Built on first use, since most files never have anything reported in them.
     line_starts: OnceLock<Vec<u32>>,
-    /// How many characters lie before each multiple of [`STRIDE_BYTES`].
-    strides: OnceLock<Vec<u32>>,
+    /// How many of each [`Unit`] lie before each multiple of [`STRIDE_BYTES`].
+    strides: [OnceLock<Vec<u32>>; 2],
+}
+
+/// What a column counts.
+#[derive(Clone, Copy)]
+enum Unit {
+    Character,
+    Utf16,
 }
 
 /// A line and a column in characters, both counted from 1.
@@ -56,10 +63,30 @@ impl SourceFile {
     }
 
     pub fn position(&self, offset: u32) -> Position {
+        let (line, column) = self.place(offset, Unit::Character);
+        Position { line: line + 1, column: column + 1 }
+    }
+
+    /// A line and a column as editors count them: from 0, and in UTF-16 units.
+    pub fn editor_position(&self, offset: u32) -> (u32, u32) {
+        self.place(offset, Unit::Utf16)
+    }
+
+    /// The way back from [`Self::editor_position`]. What lies past a line or the file is its end.
+    pub fn editor_offset(&self, line: u32, column: u32) -> u32 {
+        let Some(span) = self.line(line.saturating_add(1)) else { return self.text.len() as u32 };
+        let mut units = 0;
+        let reached = self.text[span.range()].char_indices().find(|(_, character)| {
+            units += character.len_utf16() as u32;
+            units > column
+        });
+        reached.map_or(span.end, |(at, _)| span.start + at as u32)
+    }
+
+    fn place(&self, offset: u32, unit: Unit) -> (u32, u32) {
         let starts = self.line_starts();
-        let line = starts.partition_point(|&start| start <= offset);
-        let column = self.characters_before(offset) - self.characters_before(starts[line - 1]) + 1;
-        Position { line: line as u32, column }
+        let line = starts.partition_point(|&start| start <= offset) - 1;
+        (line as u32, self.units_before(offset, unit) - self.units_before(starts[line], unit))
     }
 
     /// The span of a line, counted from 1, without its line end.
@@ -70,12 +97,16 @@ impl SourceFile {
         Some(Span::new(start, start + text.len()))
     }
 
-    fn characters_before(&self, offset: u32) -> u32 {
+    fn units_before(&self, offset: u32, unit: Unit) -> u32 {
         let count = |from, to| {
             let [from, to] = [from, to].map(|at| self.text.floor_char_boundary(at));
-            self.text[from..to].chars().count() as u32
+            let text = &self.text[from..to];
+            (match unit {
+                Unit::Utf16 if !text.is_ascii() => text.encode_utf16().count(),
+                _ => text.chars().count(),
+            }) as u32
         };
-        let strides = self.strides.get_or_init(|| {
+        let strides = self.strides[unit as usize].get_or_init(|| {
             let starts = (0..=self.text.len()).step_by(STRIDE_BYTES);
             let advance = |total: &mut u32, at| {
                 Some(std::mem::replace(total, *total + count(at, at + STRIDE_BYTES)))
@@ -155,6 +186,15 @@ mod tests {
         assert_eq!(file.position(8), Position { line: 2, column: 3 });
         assert_eq!(file.at(file.line(1).unwrap()).text(), "one");
         assert_eq!(file.line(4), None);
+    }
+
+    #[test]
+    fn editors_count_an_emoji_twice_and_never_land_inside_it() {
+        let file = SourceFile::new("a", "x\r\n😀é=\r\n");
+        assert_eq!(file.editor_position(9), (1, 3));
+        let offsets = [0, 1, 2, 3, 99].map(|column| file.editor_offset(1, column));
+        assert_eq!(offsets, [3, 3, 7, 9, 10]);
+        assert_eq!(file.editor_offset(u32::MAX, 0), 12);
     }
 
     #[test]

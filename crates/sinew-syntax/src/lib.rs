@@ -4,6 +4,7 @@
 mod directive;
 mod lexer;
 mod parser;
+pub mod spelling;
 mod token;
 mod tree;
 

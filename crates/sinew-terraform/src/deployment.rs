@@ -107,6 +107,7 @@ impl Extractor<'_> {
             stack: None,
             linked: None,
             templates: Arc::default(),
+            observer: Default::default(),
         })
     }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use ecow::EcoString;
 
 use crate::json::{Elements, Entry, Kind, Reference};
-use crate::pack::{BUCKETS, Bucket, Versions, Writer, bucket_of};
+use crate::pack::{BUCKETS, Bucket, Descriptions, Versions, Writer, bucket_of};
 use crate::{Bounds, Function, Node, NodeId, ObjectNode, Property, ResourceSchema, Scopes};
 
 /// Entries nested deeper than this are put off until later, which bounds the stack.
@@ -182,10 +182,13 @@ impl<'a> Nodes<'a> {
 
     fn write(&mut self, entry: Reference, depth: usize) -> Result<u32, String> {
         let node = self.node(self.entry(entry)?, depth)?;
+        let texts = self.entry(entry)?.properties.values().map(|it| it.description.as_ref());
+        let descriptions: Descriptions = texts.map(|text| Some(self.writer.add(text?))).collect();
+        let record = (node, descriptions);
         let State::Numbered(reserved) = self.states[entry.0] else {
-            return Ok(self.writer.add(&node));
+            return Ok(self.writer.add(&record));
         };
-        self.writer.fill(reserved, &node);
+        self.writer.fill(reserved, &record);
         Ok(reserved)
     }
 

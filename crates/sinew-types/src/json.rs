@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::{Flags, Scopes};
 
-/// The fields of every kind together, since a tagged enum would buffer each description.
+/// The fields of every kind together, since a tagged enum would buffer each entry.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Entry {
@@ -84,6 +84,7 @@ pub(crate) struct Property {
     #[serde(rename = "type")]
     pub entry: Reference,
     pub flags: Flags,
+    pub description: Option<String>,
 }
 
 #[derive(Deserialize)]

@@ -22,6 +22,9 @@ pub(crate) const BUCKETS: u32 = 1024;
 pub(crate) type Bucket = Vec<(EcoString, u32)>;
 /// API versions in order, each with the record of its `ResourceSchema`.
 pub(crate) type Versions = Vec<(EcoString, u32)>;
+/// For each property of a `Node`, the record of its description. The list follows the node in its
+/// record, where a reader that wants only the node never looks, and older packs lack it.
+pub(crate) type Descriptions = Vec<Option<u32>>;
 
 /// Random access to the bytes of a pack.
 pub trait PackBytes: Send + Sync {

@@ -6,7 +6,7 @@ use ecow::EcoString;
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 
-use crate::pack::{BUCKETS, Bucket, Reader, Versions, bucket_of};
+use crate::pack::{BUCKETS, Bucket, Descriptions, Reader, Versions, bucket_of};
 use crate::{Node, NodeId, PackBytes, PackError, ResourceSchema};
 
 /// An open pack. Records are read when first asked for, and then kept. Names match in any case.
@@ -20,6 +20,8 @@ struct Shared {
     versions: Cache<EcoString, Versions>,
     resources: Cache<u32, ResourceSchema>,
     nodes: Cache<NodeId, Node>,
+    descriptions: Cache<NodeId, Descriptions>,
+    spellings: OnceLock<Vec<EcoString>>,
 }
 
 impl Schemas {
@@ -31,6 +33,8 @@ impl Schemas {
             versions: Cache::new(),
             resources: Cache::new(),
             nodes: Cache::new(),
+            descriptions: Cache::new(),
+            spellings: OnceLock::new(),
         })))
     }
 
@@ -54,6 +58,27 @@ impl Schemas {
         let buckets: Vec<Bucket> =
             (0..BUCKETS).map(|id| self.record(id)).collect::<Result<_, _>>()?;
         Ok(buckets.into_iter().flatten().map(|(name, _)| name).collect())
+    }
+
+    /// The name of every type as Azure spells it, in order.
+    pub fn spellings(&self) -> &[EcoString] {
+        self.0.spellings.get_or_init(|| {
+            let spelling = |(_, versions): (EcoString, u32)| {
+                let newest = self.record::<Versions>(versions).ok()?.pop()?.1;
+                Some(self.record::<ResourceSchema>(newest).ok()?.name)
+            };
+            let buckets = (0..BUCKETS).filter_map(|id| self.record::<Bucket>(id).ok());
+            let mut names = Vec::from_iter(buckets.flatten().filter_map(spelling));
+            names.sort_by_cached_key(EcoString::to_ascii_lowercase);
+            names
+        })
+    }
+
+    /// That of an object's property, by its position. A pack may have been made without any.
+    pub fn description(&self, object: NodeId, property: usize) -> Option<String> {
+        let read = || Ok(self.0.reader.record::<(Node, Descriptions)>(object.0)?.1);
+        let text = (*self.0.descriptions.get(object, read).ok()?.get(property)?)?;
+        self.0.reader.record(text).ok()
     }
 
     pub fn node(&self, id: NodeId) -> Result<Arc<Node>, PackError> {

@@ -6,7 +6,7 @@ use std::path::Path;
 use sinew_arm::Value;
 use sinew_format::{FormatError, Indent, Newline, Style};
 use sinew_source::{Diagnostic, Files, SourceFile};
-use sinew_syntax::{Dialect, Tree, parse};
+use sinew_syntax::{Tree, parse};
 
 use crate::output::is_stream;
 use crate::{BicepConfig, Disk, FileKind, is_writable, write_atomically};
@@ -68,12 +68,8 @@ pub enum Unformatted {
 }
 
 pub fn format_source(path: &Path, saved: &[u8], style: &Style) -> Result<Formatted, Unformatted> {
-    let dialect = match FileKind::of(path) {
-        Some(FileKind::BicepParameters) => Dialect::Parameters,
-        _ => Dialect::Bicep,
-    };
     let file = SourceFile::decode_whole(path, saved).ok_or(Unformatted::Encoding)?;
-    let original = parse(file, dialect);
+    let original = parse(file, FileKind::dialect_of(path));
     let text = sinew_format::format(&original, style)?;
     Ok(Formatted { is_changed: text.as_bytes() != saved, original, text })
 }

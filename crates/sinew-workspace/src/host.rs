@@ -102,7 +102,7 @@ fn faulty(fault: &Diagnostic) -> ModuleError {
 }
 
 /// The local file that `moduleAliasesMock` puts in place of a module, whatever its version.
-fn mock_of(written: &str, config: &BicepConfig) -> Option<Result<PathBuf, Diagnostic>> {
+pub(crate) fn mock_of(written: &str, config: &BicepConfig) -> Option<Result<PathBuf, Diagnostic>> {
     let (alias, rest) = written.strip_prefix("br/")?.split_once(':')?;
     let module = rest.split([':', '@']).next()?;
     let file = format!("./{}.bicep", module.strip_suffix(".bicep").unwrap_or(module));

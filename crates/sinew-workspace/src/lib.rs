@@ -4,6 +4,7 @@
 #![allow(clippy::disallowed_methods, reason = "this crate is how the core reaches the machine")]
 
 mod bicep_config;
+mod buffers;
 mod check;
 mod discovery;
 mod disk;
@@ -27,13 +28,15 @@ mod state;
 mod workspace;
 
 pub use bicep_config::{BicepConfig, BicepConfigs};
+pub use buffers::Buffers;
 pub use check::{
     Baseline, BaselineError, Coverage, DEFAULT_SUBSCRIPTION, Entry, LoadedStack, Namespace,
     Providers, Rehearsed, Reported, Since, Standing, Status, Summary, fingerprint,
-    may_delete_children, rehearse, subject, unreadable,
+    may_delete_children, rehearse, start_of, subject, unreadable,
 };
 pub use discovery::{
-    FileKind, Found, SearchError, files_in, files_matching, is_read_by_all, paired_by_name,
+    FileKind, Found, Inventory, SearchError, files_in, files_matching, is_read_by_all,
+    paired_by_name,
 };
 pub use disk::{Disk, absolute, is_writable, relative, write_atomically};
 pub use formatting::{Formatted, Unformatted, format_source, style_of};
@@ -53,4 +56,4 @@ pub use settings::{
     Deployment, DeploymentStack, Mode, ParameterSource, Scope, Settings, SettingsError, Stack,
 };
 pub use state::{Start, doubt_about_policies, doubts_about, read_state};
-pub use workspace::{Restore, Workspace};
+pub use workspace::{Restore, Unrestored, Workspace};

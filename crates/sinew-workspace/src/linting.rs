@@ -49,6 +49,11 @@ impl Workspace {
         found
     }
 
+    /// What the linter finds in this one file, without asking any registry.
+    pub fn lints_of(&self, file: &Compilation) -> Vec<Diagnostic> {
+        self.lint(file, None)
+    }
+
     fn lint(&self, file: &Compilation, registries: Option<&Registries>) -> Vec<Diagnostic> {
         // A configuration that cannot be read is an error of the compilation.
         let Ok(config) = self.config_for(file.file().path()) else { return Vec::new() };

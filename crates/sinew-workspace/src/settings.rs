@@ -151,10 +151,11 @@ impl Settings {
         folder.ancestors().map(|folder| folder.join(Self::FILE_NAME)).find(|path| path.exists())
     }
 
-    pub fn load(path: &Path, rules: &[&str]) -> Result<Self, SettingsError> {
+    pub fn load(path: &Path) -> Result<Self, SettingsError> {
+        let rules = Vec::from_iter(sinew_check::rules::of_faults().map(|rule| rule.name));
         let file =
             Disk.source(path).map_err(|error| SettingsError::Unreadable(path.into(), error))?;
-        Self::parse(&file, rules).map_err(SettingsError::Invalid)
+        Self::parse(&file, &rules).map_err(SettingsError::Invalid)
     }
 
     fn parse(file: &Arc<SourceFile>, rules: &[&str]) -> Result<Self, Box<Diagnostic>> {
@@ -209,6 +210,14 @@ impl Settings {
         for deployment in self.stacks.iter_mut().flat_map(|stack| &mut stack.deployments) {
             deployment.path = normalize_path(&folder.join(&deployment.path));
             deployment.parameters.iter_mut().for_each(|source| source.anchor(folder));
+        }
+    }
+
+    /// `az` hands the compiler no flags, so `--safe` can also come from `SINEW_SAFE` or from here.
+    pub fn is_safe_by_default(&self) -> bool {
+        match std::env::var("SINEW_SAFE").unwrap_or_default().to_lowercase().as_str() {
+            "" => self.safe,
+            value => !matches!(value, "0" | "false"),
         }
     }
 

@@ -1,12 +1,13 @@
 //! Compiling files on disk, with the modules that they need.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use sinew_arm::Templates;
 use sinew_compiler::{Compilation, Compiler, Options};
+use sinew_engine::Departure;
 use sinew_http::NetworkError;
 use sinew_source::{Diagnostic, Files, ReadError, SourceFile, damage_behind};
 use sinew_types::Schemas;
@@ -14,7 +15,10 @@ use sinew_types::Schemas;
 use crate::host::DiskHost;
 use crate::isolation::isolated;
 use crate::secrecy::Censor;
-use crate::{BicepConfig, CachedModule, Disk, ModuleReference, Progress, RegistryClient, restore};
+use crate::{
+    BicepConfig, CachedModule, Disk, FileKind, ModuleReference, Progress, RegistryClient,
+    is_read_by_all, restore,
+};
 
 /// A snapshot: each file is read and compiled at most once. All paths are absolute.
 pub struct Workspace {
@@ -25,6 +29,8 @@ pub struct Workspace {
     pub(crate) templates: Arc<Templates>,
     /// What rehearsals hold their writes against. The compiler need not have them.
     pub judging_schemas: Option<Schemas>,
+    /// Ends the rehearsals of what it loads, once nobody wants them.
+    pub has_left: Option<Departure>,
     /// Cached template specs that could not be downloaded again, and why. They stay in use.
     pub stale: Vec<(ModuleReference, NetworkError)>,
 }
@@ -35,6 +41,16 @@ pub enum Restore {
     Nothing,
     Missing,
     All,
+}
+
+/// The registry modules that could not be downloaded, and why.
+#[derive(Clone, Default)]
+pub struct Unrestored(BTreeMap<CachedModule, NetworkError>);
+
+impl Unrestored {
+    pub fn extend(&mut self, later: Self) {
+        self.0.extend(later.0);
+    }
 }
 
 impl Restore {
@@ -68,6 +84,7 @@ impl Workspace {
             options,
             templates: Arc::default(),
             judging_schemas: None,
+            has_left: None,
             stale: Vec::new(),
         }
     }
@@ -111,15 +128,54 @@ impl Workspace {
 
     /// A snapshot in which `source` stands in for the file at its path.
     pub fn with_source(&self, source: &Arc<SourceFile>) -> Self {
-        let (host, templates) = (self.host.clone(), self.templates.clone());
+        self.with_compiler(self.compiler.with_source(source), self.templates.clone())
+    }
+
+    fn with_compiler(&self, compiler: Compiler, templates: Arc<Templates>) -> Self {
         Self {
-            host,
+            host: self.host.clone(),
             options: self.options,
-            compiler: Arc::new(self.compiler.with_source(source)),
+            compiler: Arc::new(compiler),
             templates,
             judging_schemas: self.judging_schemas.clone(),
+            has_left: self.has_left.clone(),
             stale: Vec::new(),
         }
+    }
+
+    /// A snapshot that reads the `changed` files again, and remembers only what the `wanted` ones
+    /// lead to. `None` if a file has changed on which any other may depend.
+    pub fn revised(&self, changed: &[PathBuf], wanted: &[&Path]) -> Option<Self> {
+        let (configs, modules) = (self.config_files(), self.module_files());
+        let is_source = |path: &PathBuf| {
+            FileKind::of(path).is_some()
+                && !(is_read_by_all(path) || configs.contains(path) || modules.contains(path))
+        };
+        changed.iter().all(is_source).then(|| {
+            let changed = Vec::from_iter(changed.iter().map(PathBuf::as_path));
+            let compiler = self.compiler.revised(&changed, wanted);
+            let templates = Arc::new(self.templates.keeping(&compiler.templates()));
+            self.with_compiler(compiler, templates)
+        })
+    }
+
+    /// Where the registry modules that it has been asked for are, or would be once restored.
+    pub fn module_files(&self) -> Vec<PathBuf> {
+        self.host.modules().keys().map(CachedModule::file).collect()
+    }
+
+    pub fn unrestored(&self) -> Unrestored {
+        let modules = self.host.modules();
+        Unrestored(
+            modules.iter().filter_map(|(it, why)| Some((it.clone(), why.clone()?))).collect(),
+        )
+    }
+
+    /// Has it say why another snapshot could not restore the modules that are still missing.
+    pub fn knowing(self, unrestored: &Unrestored) -> Self {
+        let missing = unrestored.0.iter().filter(|(module, _)| !module.file().is_file());
+        self.host.modules().extend(missing.map(|(it, why)| (it.clone(), Some(why.clone()))));
+        self
     }
 
     /// The configuration files that it has read so far.
@@ -130,6 +186,11 @@ impl Workspace {
     /// The `bicepconfig.json` that governs `file`.
     pub fn config_for(&self, file: &Path) -> Result<Arc<BicepConfig>, Arc<Diagnostic>> {
         self.host.configs.for_file(file)
+    }
+
+    /// Whether somebody still waits for its rehearsals. If not, they may have been broken off.
+    pub fn is_wanted(&self) -> bool {
+        self.has_left.as_ref().is_none_or(|has_left| !has_left())
     }
 
     pub fn files(&self) -> &dyn Files {

@@ -57,6 +57,8 @@ enum Command {
     Lint(commands::lint::Args),
     /// Lay out .bicep and .bicepparam files as the official formatter does
     Format(commands::format::Args),
+    /// Run the language server, for an editor
+    Lsp(commands::lsp::Args),
     /// Turn an ARM template into Bicep, and say whether it deploys the same
     Decompile(commands::decompile::Args),
     /// Turn a JSON parameter file into a .bicepparam file
@@ -132,6 +134,7 @@ fn run() -> Result<Outcome> {
         Command::BuildParams(args) => commands::build_params::run(args),
         Command::Lint(args) => commands::lint::run(args),
         Command::Format(args) => commands::format::run(args),
+        Command::Lsp(args) => commands::lsp::run(args),
         Command::Decompile(args) => commands::decompile::run(args),
         Command::DecompileParams(args) => commands::decompile_params::run(args),
         Command::GenerateParams(args) => commands::generate_params::run(args),

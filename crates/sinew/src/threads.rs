@@ -11,7 +11,7 @@ use rayon::ThreadPoolBuilder;
 
 /// Enough for the deepest input that the parsers and evaluators accept, even in a debug build.
 /// Only what is used is ever backed by memory.
-const STACK_BYTES: usize = 64 << 20;
+pub(crate) const STACK_BYTES: usize = 64 << 20;
 
 /// A thread reserves its stack, and the allocator as much again for it. The rest is for its work.
 const ADDRESS_SPACE_PER_THREAD: u64 = 8 * STACK_BYTES as u64;

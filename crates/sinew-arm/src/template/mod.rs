@@ -70,11 +70,18 @@ struct Output {
 
 /// Parsed templates, so that a module which many deployments share is parsed once.
 ///
-/// It keeps every template that it has seen, so a long-running program makes one a deployment.
+/// It keeps every template that it has seen, so a long-running program makes a new one at times.
 #[derive(Debug, Default)]
 pub struct Templates(Mutex<FxHashMap<usize, Arc<Template>>>);
 
 impl Templates {
+    /// A new one that knows those of `wanted` that this one has parsed.
+    pub fn keeping(&self, wanted: &[Object]) -> Self {
+        let parsed = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = wanted.iter().filter_map(|json| parsed.get_key_value(&json.address()));
+        Self(Mutex::new(kept.map(|(address, it)| (*address, Arc::clone(it))).collect()))
+    }
+
     pub fn get(&self, json: &Value) -> Result<Arc<Template>, EvalError> {
         let parsed = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let address = json.as_object().map_or(0, Object::address);

@@ -73,6 +73,7 @@ fn deployment(template: Template, mode: Mode) -> Deployment {
         stack: None,
         linked: None,
         templates: Arc::default(),
+        observer: Default::default(),
     }
 }
 

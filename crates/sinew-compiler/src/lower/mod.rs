@@ -22,7 +22,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use sinew_arm::{Kind, Object, Unknown, Value};
 use sinew_source::Span;
-use sinew_syntax::{self as syntax, DeclId, ExprId, Tree};
+use sinew_syntax::{self as syntax, DeclId, ExprId, ExprKind, Node, Tree};
 
 use crate::model::Model;
 use crate::phases::Context;
@@ -41,13 +41,34 @@ const MAX_TERMS: usize = 2_000_000;
 
 /// The model must be free of errors. The result is meaningless if more are reported.
 pub(crate) fn lower(model: &Model, context: &mut Context) -> Template {
+    lower_and(model, context, |_, template| template)
+}
+
+/// One expression of the template, as a loop for each loop that it is in.
+pub(crate) fn alone(model: &Model, context: &mut Context, expr: ExprId) -> Term {
+    let (tree, span) = (&model.tree, model.tree[expr].span);
+    let loops = tree.nodes_at(span.start).into_iter().filter_map(|node| match node {
+        Node::Decl(id) => tree[id].deployable()?.header,
+        Node::Expr(id) if let ExprKind::For { header, .. } = tree[id].kind => Some(header),
+        _ => None,
+    });
+    let loops = Vec::from_iter(loops.filter(|it| tree[it.source].span.end <= span.start));
+    lower_and(model, context, |lowerer, _| lowerer.looped(&loops, expr))
+}
+
+fn lower_and<T>(
+    model: &Model,
+    context: &mut Context,
+    then: impl FnOnce(&mut Lowerer, Template) -> T,
+) -> T {
     let has_symbolic_names = version::needs_symbolic_names(model, &**context.host);
     let mut lowerer = Lowerer::new(model, context, has_symbolic_names);
-    let template = lowerer.template();
+    let mut template = lowerer.template();
     if lowerer.met_whole_loop && !has_symbolic_names {
-        return Lowerer::new(model, context, true).template();
+        lowerer = Lowerer::new(model, context, true);
+        template = lowerer.template();
     }
-    template
+    then(&mut lowerer, template)
 }
 
 struct Lowerer<'a, 'h> {
@@ -153,6 +174,23 @@ impl<'a, 'h> Lowerer<'a, 'h> {
         let position = header.index.map(|local| (local, Local::Value(index.clone())));
         let item = (header.item, Local::Item { source: header.source, index });
         self.with_locals(position.into_iter().chain([item]), work)
+    }
+
+    /// Leaves out the loops whose variables the expression does not need.
+    fn looped(&mut self, loops: &[syntax::Loop], expr: ExprId) -> Term {
+        let Some((header, inner)) = loops.split_first() else { return self.expr(expr) };
+        let name = eco_format!("$outer{}", inner.len());
+        let index = TermKind::LoopIndex(Some(name.clone())).into();
+        let mut body = self.in_loop(*header, index, |this| this.looped(inner, expr));
+        let mut is_needed = false;
+        body.visit_mut(&mut |term| {
+            is_needed |= matches!(&term.kind, TermKind::LoopIndex(Some(of)) if *of == name);
+        });
+        if !is_needed {
+            return body;
+        }
+        let source = self.expr(header.source);
+        TermKind::Loop(Box::new(Loop { name, source, body, has_expression_input: false })).into()
     }
 
     fn with_locals<T>(

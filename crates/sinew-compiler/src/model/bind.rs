@@ -6,8 +6,7 @@ use ecow::EcoString;
 use rustc_hash::FxHashMap;
 use sinew_source::{Diagnostic, Span};
 use sinew_syntax::{
-    DeclId, DeclKind, Decorator, ExprId, ExprKind, LocalId, Loop, Member, Name, Tree, TypeId,
-    TypeKind,
+    DeclId, DeclKind, Decorator, ExprId, ExprKind, LocalId, Loop, Name, Tree, TypeId, TypeKind,
 };
 
 use super::declare::{Globals, report_duplicates};
@@ -35,7 +34,7 @@ pub(super) fn names(model: &mut Model, globals: &Globals, context: &mut Context)
     let tree = Arc::clone(&model.tree);
     let children = tree
         .decl_ids()
-        .flat_map(|parent| nested_resources(&tree, parent).map(move |child| (parent, child)));
+        .flat_map(|parent| tree.nested_resources(parent).map(move |child| (parent, child)));
     let children = children.map(|(parent, child)| ((parent, tree[child].name.text.clone()), child));
     let children = children.collect();
     let mut binder = Binder {
@@ -50,14 +49,6 @@ pub(super) fn names(model: &mut Model, globals: &Globals, context: &mut Context)
     for &decl in &tree.top_level {
         binder.declaration(decl);
     }
-}
-
-pub(super) fn nested_resources(tree: &Tree, parent: DeclId) -> impl Iterator<Item = DeclId> {
-    let members = tree[parent].deployable().map_or(&[][..], |it| tree.members(it.body));
-    members.iter().filter_map(|member| match member {
-        Member::Resource(child) => Some(*child),
-        _ => None,
-    })
 }
 
 /// Adds "did you mean", if a candidate is close enough.
@@ -121,9 +112,9 @@ impl Binder<'_, '_> {
             self.frames.push(Frame::Body(id));
         }
         decl.value().into_iter().for_each(|value| self.expr(value));
-        let names = nested_resources(tree, id).map(|child| &tree[child].name);
+        let names = tree.nested_resources(id).map(|child| &tree[child].name);
         report_duplicates(tree, "BCP028", names, self.context);
-        nested_resources(tree, id).for_each(|child| self.declaration(child));
+        tree.nested_resources(id).for_each(|child| self.declaration(child));
         self.frames.truncate(open_frames);
         self.within.pop();
     }

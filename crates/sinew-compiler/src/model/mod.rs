@@ -246,6 +246,13 @@ impl Model {
         calls.find(|(found, _)| found.text == name).map(|(_, args)| args)
     }
 
+    /// What `@description` is given, or else `description` in `@metadata`.
+    pub(crate) fn description(&self, decorators: &[Decorator]) -> Option<ExprId> {
+        let argument = |name| self.decorator(decorators, name)?.first().copied();
+        let in_metadata = || Some(self.tree.property(argument("metadata")?, "description")?.value);
+        argument("description").or_else(in_metadata)
+    }
+
     /// The expression behind any parentheses, `!` and names of variables.
     pub(crate) fn definition(&self, mut expr: ExprId) -> ExprId {
         for _ in 0..MAX_ALIAS_STEPS {

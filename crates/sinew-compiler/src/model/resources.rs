@@ -6,7 +6,6 @@ use ecow::{EcoString, eco_format};
 use sinew_syntax::{DeclId, DeclKind, ExprId, ExprKind, Tree};
 use sinew_types::ResourceSchema;
 
-use super::bind::nested_resources;
 use super::{ExtensionType, Model, NamedType, Symbol, TypeFault};
 use crate::phases::Context;
 use crate::{Lack, Unavailable};
@@ -184,7 +183,7 @@ pub(super) fn describe(model: &mut Model, context: &mut Context) {
         };
         model.facts[decl.index()].resource =
             Some(Resource { ty, origin, nested_in, parent, schema });
-        pending.extend(nested_resources(&tree, decl).map(|child| (child, Some(decl))));
+        pending.extend(tree.nested_resources(decl).map(|child| (child, Some(decl))));
     }
 }
 

@@ -6,7 +6,7 @@ use sinew_source::Span;
 use sinew_syntax::{DeclId, DeclKind, Decorator, ExprKind, Name, TypeId, TypeKind, TypeMember};
 
 use super::decorators::Target;
-use super::types::{Alias, Kinds, ObjectType, Property, Rest, Role, Type, View};
+use super::types::{Alias, Declared, Kinds, ObjectType, Property, Rest, Role, Type, View};
 use super::{Checker, Export, resources};
 use crate::model::{NamedType, Symbol};
 
@@ -67,6 +67,7 @@ impl<'a> Checker<'a> {
             None => self.constructed(id, setting),
         };
         self.type_depth -= 1;
+        self.written[id.index()] = ty.clone();
         ty
     }
 
@@ -136,13 +137,22 @@ impl<'a> Checker<'a> {
         self.annotation(member.ty, &member.decorators, Target::Member)
     }
 
+    pub(super) fn declared(&self, name: &Name, decorators: &[Decorator]) -> Declared {
+        let description =
+            self.model.description(decorators).and_then(|it| self.type_of(it).as_str());
+        Declared { at: Some(self.tree.at(name.span)), description: description.cloned() }
+    }
+
     fn object_type(&mut self, members: &[TypeMember]) -> Type {
         let mut rest = if members.is_empty() { Rest::Typed(Type::Any) } else { Rest::Doubted };
         let mut properties = Vec::with_capacity(members.len());
         for member in members {
             let ty = self.member(member);
             match &member.key {
-                Some(key) => properties.push(Property::required(key.text.clone(), ty)),
+                Some(key) => properties.push(
+                    Property::required(key.text.clone(), ty)
+                        .declared(self.declared(key, &member.decorators)),
+                ),
                 None => rest = Rest::Typed(ty),
             }
         }
@@ -161,6 +171,7 @@ impl<'a> Checker<'a> {
             return if base.is_error() || base.is_nullable() { base.clone() } else { Type::Any };
         };
         match (access, sole) {
+            (TypeKind::Property { name, .. }, _) if name.span.range().is_empty() => Type::Error,
             (TypeKind::Property { name, .. }, Type::Object(object)) => {
                 match object.property(&name.text) {
                     Some(property) => property.ty.clone(),

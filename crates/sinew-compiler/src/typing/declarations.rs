@@ -109,12 +109,14 @@ impl Checker<'_> {
         for &id in &self.tree.top_level {
             let decl = &self.tree[id];
             let (name, ty) = (decl.name.text.clone(), self.decls[id.index()].clone());
+            let property = |ty, flags| {
+                Property::new(name.clone(), ty, flags)
+                    .declared(self.declared(&decl.name, &decl.decorators))
+            };
             match decl.kind {
-                DeclKind::Param { default: Some(_), .. } => {
-                    params.push(Property::optional(name, ty))
-                }
-                DeclKind::Param { .. } => params.push(Property::required(name, ty)),
-                DeclKind::Output { .. } => outputs.push(Property::new(name, ty, Flags::READ_ONLY)),
+                DeclKind::Param { default: Some(_), .. } => params.push(property(ty, Flags::NONE)),
+                DeclKind::Param { .. } => params.push(property(ty, Flags::REQUIRED)),
+                DeclKind::Output { .. } => outputs.push(property(ty, Flags::READ_ONLY)),
                 _ if self.model.decorator(&decl.decorators, "export").is_none() => {}
                 DeclKind::Type { .. } => drop(exports.insert(name, Export::Type(ty))),
                 DeclKind::Var { .. } => drop(exports.insert(name, Export::Value(ty))),
@@ -126,6 +128,7 @@ impl Checker<'_> {
         Interface {
             extensions: extensions.map(|it| it.name.text.clone()).collect(),
             extension_configs: self.extension_configs().into(),
+            _aliases: self.aliases.values().cloned().collect(),
             ..Interface::new(Some(self.model.target_scope), params, outputs, exports)
         }
     }

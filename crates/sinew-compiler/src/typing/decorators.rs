@@ -10,8 +10,9 @@ use super::expect::Site;
 use super::types::{Kinds, ObjectType, Property, Rest, Type};
 use super::{Checker, calls};
 
+/// What a decorator stands on.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Target {
+pub enum Target {
     Param,
     Output,
     Type,
@@ -73,6 +74,11 @@ const RULES: &[Rule] = &[
     Rule { name: "waitUntil", stands_on: Target::is_resource, args: None, fits: Kinds::ANY },
     Rule { name: "validate", stands_on: Target::is_typed, args: None, fits: Kinds::ANY },
 ];
+
+/// The decorators that may stand on something, or on anything.
+pub fn decorators_of(target: Option<Target>) -> impl Iterator<Item = &'static str> {
+    RULES.iter().filter(move |rule| target.is_none_or(rule.stands_on)).map(|rule| rule.name)
+}
 
 pub(super) fn is_decorator(name: &str) -> bool {
     RULES.iter().any(|rule| rule.name == name)

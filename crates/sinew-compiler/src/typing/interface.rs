@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use sinew_arm::Value;
 use sinew_types::{Bounds, Flags};
 
-use super::types::{Alias, Discriminated, Kinds, ObjectType, Property, Rest, Type};
+use super::types::{Alias, Declared, Discriminated, Kinds, ObjectType, Property, Rest, Type};
 use crate::exports::{self, members};
 use crate::marks::DERIVED;
 use crate::model::TargetScope;
@@ -24,6 +24,8 @@ pub(crate) struct Interface {
     pub(crate) extensions: Vec<EcoString>,
     /// An object with a property for each extension that its caller may configure.
     pub(crate) extension_configs: Type,
+    /// Keeps the recursive ones among its types defined.
+    pub(super) _aliases: Vec<Alias>,
 }
 
 #[derive(Clone)]
@@ -55,6 +57,7 @@ impl Interface {
             exports,
             extensions: Vec::new(),
             extension_configs: Type::Any,
+            _aliases: Vec::new(),
         }
     }
 
@@ -65,13 +68,17 @@ impl Interface {
             let property = |(name, schema): (&EcoString, &Value)| {
                 let has_default = schema.get("defaultValue").is_some();
                 let flags = if has_default { Flags::NONE } else { Flags::REQUIRED };
-                Property::new(name.clone(), reader.schema(schema, "object", 0), flags)
+                described(
+                    Property::new(name.clone(), reader.schema(schema, "object", 0), flags),
+                    schema,
+                )
             };
             members(template.get(name)).map(property).collect()
         };
         let (params, outputs) = (section("parameters"), section("outputs"));
         let schema = template.get("$schema").and_then(Value::as_str);
-        Self::new(schema.and_then(target_scope), params, outputs, reader.exports())
+        let interface = Self::new(schema.and_then(target_scope), params, outputs, reader.exports());
+        Self { _aliases: reader.aliases.into_values().collect(), ..interface }
     }
 }
 
@@ -163,7 +170,9 @@ impl Reader<'_> {
 
     fn object(&mut self, schema: &Value, name: &str, depth: usize) -> Type {
         let properties: Vec<_> = members(schema.get("properties"))
-            .map(|(key, it)| Property::required(key.clone(), self.schema(it, "object", depth)))
+            .map(|(key, it)| {
+                described(Property::required(key.clone(), self.schema(it, "object", depth)), it)
+            })
             .collect();
         let rest = match schema.get("additionalProperties") {
             Some(Value::Bool(false)) => Rest::Refused,
@@ -200,6 +209,15 @@ impl Type {
             _ => Self::union(allowed),
         };
         if self.is_nullable() { restricted.nullable() } else { restricted }
+    }
+}
+
+fn described(property: Property, schema: &Value) -> Property {
+    match schema.at("metadata.description") {
+        Value::String(text) => {
+            property.declared(Declared { at: None, description: Some(text.clone()) })
+        }
+        _ => property,
     }
 }
 

@@ -17,6 +17,7 @@ mod extensions;
 mod extent;
 mod infer;
 mod interface;
+mod members;
 mod modules;
 mod operators;
 mod parameters;
@@ -39,9 +40,12 @@ use sinew_types::{NodeId, Schemas};
 use crate::model::Model;
 pub(crate) use analysis::Analysis;
 pub use analysis::ValueType;
-pub use calls::is_list_function;
+pub(crate) use calls::VAULT;
+pub use calls::{Builtin, builtins, is_list_function};
+pub use decorators::{Target as Decorated, decorators_of};
 pub(crate) use interface::Interface;
 use interface::{Export, Signature};
+pub use members::TypeMember;
 use types::{Alias, Type};
 
 pub(crate) struct Typed {
@@ -64,8 +68,10 @@ pub(crate) fn check(model: &Model, schemas: Option<&Schemas>) -> Typed {
         checker.help("run `sinew types update` to install the schemas again");
     }
     let interface = Arc::new(checker.interface());
-    let Checker { exprs, expected, decls, diagnostics, .. } = checker;
-    Typed { interface, diagnostics, analysis: Analysis { exprs, expected, decls } }
+    let Checker { exprs, expected, decls, locals, written, aliases, diagnostics, .. } = checker;
+    let _aliases = aliases.into_values().collect();
+    let analysis = Analysis { exprs, expected, decls, locals, written, _aliases };
+    Typed { interface, diagnostics, analysis }
 }
 
 /// The binder leaves a bare name of a built-in function or decorator for this pass to report.
@@ -86,6 +92,7 @@ struct Checker<'a> {
     /// What the place of each expression asks for, where it is written.
     expected: Vec<Type>,
     locals: Vec<Type>,
+    written: Vec<Type>,
     /// The loop that each item or index belongs to.
     loops: FxHashMap<LocalId, Loop>,
     decls: Vec<Type>,
@@ -117,6 +124,7 @@ impl<'a> Checker<'a> {
             expected: vec![Type::Any; tree.expr_ids().len()],
             loops: FxHashMap::default(),
             locals: vec![Type::Any; tree.local_ids().len()],
+            written: vec![Type::Any; tree.type_ids().len()],
             decls: vec![Type::Any; tree.decl_ids().len()],
             functions: FxHashMap::default(),
             aliases: FxHashMap::default(),

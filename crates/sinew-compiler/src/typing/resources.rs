@@ -57,6 +57,7 @@ impl Checker<'_> {
             let read = || Type::of_schema(schemas, schema.body, View::Resource);
             self.bodies.entry(schema.body).or_insert_with(read).clone()
         });
+        self.expected[syntax.body.index()] = schema.clone().unwrap_or_default();
         let own = match schema.as_ref().map(Type::resolved) {
             Some(Type::Object(object)) => Some(ObjectType::clone(object)),
             Some(Type::Discriminated(union)) if is_sound && !syntax.existing => {

@@ -55,6 +55,7 @@ fn deployment(id: &ResourceId, version: &str, body: &Object) -> Deployment {
         stack: None,
         linked: None,
         templates: Arc::default(),
+        observer: Default::default(),
     }
 }
 

@@ -1,46 +1,13 @@
 //! Strings, keys and comments, as Bicep writes them.
 
-/// Bicep refuses a longer name.
-const MAX_NAME_BYTES: usize = 255;
-
-pub(crate) fn quoted(text: &str) -> String {
-    format!("'{}'", escaped(text))
-}
-
-pub(super) fn escaped(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for c in text.chars() {
-        match c {
-            '\\' | '\'' => escaped.extend(['\\', c]),
-            '\n' => escaped += "\\n",
-            '\r' => escaped += "\\r",
-            '\t' => escaped += "\\t",
-            _ if is_invisible(c) => escaped += &format!("\\u{{{:X}}}", u32::from(c)),
-            _ => escaped.push(c),
-        }
-    }
-    escaped.replace("${", "\\${")
-}
+use sinew_syntax::spelling::is_invisible;
+pub(crate) use sinew_syntax::spelling::{escaped, is_plain_name, property, quoted};
 
 /// For a script or a query, if it can be written with its lines as they are.
 pub(super) fn multiline(text: &str) -> Option<String> {
     let is_odd = |c| c != '\n' && c != '\t' && is_invisible(c);
     let is_plain = !text.contains("'''") && !text.ends_with('\'') && !text.contains(is_odd);
     (is_plain && text.trim().matches('\n').count() > 1).then(|| format!("'''\n{text}'''"))
-}
-
-fn is_invisible(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{FEFF}' | '\u{FFFD}')
-}
-
-pub(super) fn is_plain_name(name: &str) -> bool {
-    sinew_syntax::is_identifier(name)
-        && name.len() <= MAX_NAME_BYTES
-        && !["true", "false", "null"].contains(&name)
-}
-
-pub(super) fn property(key: &str) -> String {
-    if is_plain_name(key) { key.into() } else { quoted(key) }
 }
 
 pub(crate) fn comments(lines: &[String]) -> String {

@@ -13,17 +13,19 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sinew_arm::template::{Context, Moment, Scope};
-use sinew_arm::{Budget, Cause, DEPLOYMENT_TYPE, EvalError, Object, ResourceId, Value};
+use sinew_arm::{
+    Budget, Cause, DEPLOYMENT_TYPE, EvalError, Evaluator, Node, Object, ResourceId, Value,
+};
 use sinew_cloud::{Cloud, Purpose};
-use sinew_source::Pointer;
+use sinew_source::{Pointer, Span};
 
 pub use remediation::Remediator;
 pub use root::{Modules, deploy, evaluate, rehearse, survey};
 
 use crate::plan::{Guards, Instance, Plan};
 use crate::{
-    Deployment, Fault, FaultKind, GapCause, Link, Operation, OperationKind, Outcome, Run, Site,
-    Template, Trace, Unchecked,
+    Deployment, Fault, FaultKind, GapCause, Link, Operation, OperationKind, Outcome, Question, Run,
+    Site, Template, Trace, Unchecked,
 };
 use reads::Reader;
 
@@ -97,12 +99,25 @@ impl Engine<'_> {
                 return Err(Outcome::Failed);
             }
         }
+        let answer = self.answer(&progress);
+        self.trace.answers.extend(answer);
         let outputs = self.outputs(&progress);
         for SkippedRead { operation, read, instance } in progress.skipped_reads.take() {
             let skipped = progress.turns[instance].as_ref().map(|turn| turn.operation);
             self.trace.operations[operation].reads[read].skipped = skipped;
         }
         outputs
+    }
+
+    fn answer(&self, progress: &Progress<'_>) -> Option<Value> {
+        let Question { file, expression } = self.deployment.observer.question.as_ref()?;
+        // Nobody wrote this member, so it leads to the start of the file whose template has it.
+        let unwritten = progress.place.site.join(&Pointer::root().key("contentVersion"));
+        if unwritten.locate().location != file.at(Span::default()) {
+            return None;
+        }
+        let reader = Reader::new(self.cloud, progress, &self.trace);
+        Evaluator::new(&reader, self.budget).value(&Node::new(expression)).ok()
     }
 
     fn outputs(&mut self, progress: &Progress<'_>) -> Attempt<Object> {

@@ -64,6 +64,7 @@ impl Remediator<'_> {
             stack: None,
             linked: None,
             templates: Arc::clone(self.templates),
+            observer: Default::default(),
         };
         deployment.aimed_at(&scope)
     }

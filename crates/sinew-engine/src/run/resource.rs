@@ -19,6 +19,7 @@ impl Engine<'_> {
         position: usize,
         is_refused: bool,
     ) -> Turn {
+        self.deployment.observer.unwind_if_gone();
         let instance = &progress.plan.instances[position];
         let earlier =
             || instance.waits_for.iter().filter_map(|edge| progress.turns[edge.to].as_ref());
@@ -40,6 +41,7 @@ impl Engine<'_> {
             }
             Some(flaw) => self.report_flaw(progress, at, flaw),
             None if is_blocked => Outcome::Blocked,
+            None if self.is_left_out(at) => Outcome::Unchecked,
             None if is_azures && instance.declaration.existing => Outcome::Done,
             None => self.carry_out(progress, instance, at).unwrap_or_else(|outcome| outcome),
         };
@@ -47,6 +49,11 @@ impl Engine<'_> {
             operation: at,
             blocks: is_blocked || self.trace.operations[at].outcome == Outcome::Failed,
         }
+    }
+
+    fn is_left_out(&self, at: usize) -> bool {
+        let left_out = &self.deployment.observer.left_out;
+        !left_out.is_empty() && left_out.contains(&self.trace.operations[at].site.pointer)
     }
 
     fn begin(&mut self, progress: &Progress<'_>, instance: &Instance<'_>) -> usize {

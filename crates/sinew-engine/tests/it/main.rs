@@ -38,6 +38,7 @@ fn deployment(text: &str) -> Deployment {
         stack: None,
         linked: None,
         templates: Arc::default(),
+        observer: Default::default(),
     }
 }
 

@@ -16,6 +16,8 @@ use crate::{Draft, SaveError};
 /// How many findings one run tries. A second run goes on from there.
 const MAX_ATTEMPTS: usize = 20_000;
 
+pub(crate) const REGISTERED_FIRST: &str = "providers are registered before they are needed";
+
 pub struct Fixes {
     pub draft: Draft,
     /// What was done, at places in the files as they were.
@@ -105,7 +107,7 @@ impl<'a> Repairer<'a> {
             self.draft = draft;
             self.notes.extend(edits.first().map(|(file, edit)| Label {
                 location: file.at(edit.span),
-                text: "providers are registered before they are needed".into(),
+                text: REGISTERED_FIRST.into(),
             }));
         }
         true

@@ -13,11 +13,16 @@ impl Parser {
     ) -> Vec<T> {
         let mut items = Vec::new();
         loop {
+            if self.abandons_list() {
+                self.report(Failure { code: "BCP018", expected: closing(close) });
+                return items;
+            }
             self.skip_newlines();
             if self.eat(close) {
                 return items;
             }
             if self.kind() == End {
+                self.unclosed_until = self.token().span.start;
                 self.report(Failure { code: "BCP018", expected: closing(close) });
                 return items;
             }
@@ -43,25 +48,35 @@ impl Parser {
     pub(super) fn arguments<T>(
         &mut self,
         close: TokenKind,
-        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+        item: impl FnMut(&mut Self) -> Parsed<T>,
     ) -> Parsed<Vec<Option<T>>> {
         let mut items = Vec::new();
+        self.arguments_into(&mut items, close, item).map(|()| items)
+    }
+
+    /// Like [`Self::arguments`], but what was read is kept if the closing bracket is missing.
+    pub(super) fn arguments_into<T>(
+        &mut self,
+        items: &mut Vec<Option<T>>,
+        close: TokenKind,
+        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<()> {
         if self.eat_below(close) {
-            return Ok(items);
+            return Ok(());
         }
         loop {
-            if self.kind() == Newline && self.is_declaration_below() {
+            if self.kind() == Newline && self.abandons_call() {
                 return fail("BCP018", closing(close));
             }
             self.skip_newlines();
             items.push(self.recover(&[Comma, close], &mut item));
             if self.eat_below(close) {
-                return Ok(items);
+                return Ok(());
             }
             if self.eat_below(Comma) {
                 continue;
             }
-            if self.is_declaration_below() || self.last_failure == Some(self.at) {
+            if self.abandons_call() || self.last_failure == Some(self.at) {
                 return fail("BCP018", closing(close));
             }
             let code = if self.kind() == Newline { "BCP018" } else { "BCP236" };

@@ -61,7 +61,9 @@ impl Parser {
     }
 
     pub(super) fn dangling_decorator(&mut self, code: &str, decorator: Decorator, what: &str) {
-        if matches!(&self.tree[decorator.call].kind, ExprKind::Call { .. }) {
+        let last_error = self.tree.diagnostics.last().map(|it| it.location.span.start);
+        let is_call = matches!(&self.tree[decorator.call].kind, ExprKind::Call { .. });
+        if is_call || last_error.is_none_or(|at| at < decorator.span.start) {
             self.error(code, decorator.span, format!("this decorator is not followed by {what}"));
         }
     }
@@ -212,11 +214,13 @@ impl Parser {
     }
 
     fn function(&mut self) -> Function {
-        let params = self.recover(&[], |parser| {
+        let mut params = Vec::new();
+        self.recover(&[], |parser| {
             parser.expect(LeftParen, "`(`")?;
             parser.parameters(|parser| {
                 let name = parser.name("BCP015", "a parameter's name")?;
-                Ok((parser.local(name), parser.type_or_error(&[Comma, RightParen])))
+                params.push((parser.local(name), parser.type_or_error(&[Comma, RightParen])));
+                Ok(())
             })
         });
         let returns = self.type_or_error(&[Arrow]);
@@ -224,7 +228,7 @@ impl Parser {
             parser.expect(Arrow, "`=>`")?;
             parser.lambda_body()
         });
-        Function { params: params.unwrap_or_default(), returns, body }
+        Function { params, returns, body }
     }
 
     fn import(&mut self) -> DeclKind {

@@ -70,7 +70,7 @@ impl Parser {
                     if safe {
                         self.error("BCP322", name.span, "`.?` cannot be used to call a function");
                     }
-                    self.call(Some(base), name)?
+                    self.call(Some(base), name)
                 } else {
                     ExprKind::Property { base, name, safe }
                 }
@@ -80,7 +80,7 @@ impl Parser {
                     RightBracket => fail("BCP117", "an index"),
                     _ => parser.expression(),
                 });
-                self.expect(RightBracket, "`]`")?;
+                self.recover(&[], |parser| parser.expect(RightBracket, "`]`"));
                 ExprKind::Index { base, index, safe, from_end }
             } else if self.eat(DoubleColon) {
                 ExprKind::Child { base, name: self.name_or_missing("BCP020", "a resource's name") }
@@ -102,7 +102,7 @@ impl Parser {
             Identifier if !self.is_at_literal() => {
                 let name = self.name("BCP009", "a value")?;
                 let kind = match self.kind() {
-                    LeftParen => self.call(None, name)?,
+                    LeftParen => self.call(None, name),
                     Arrow => {
                         let params = vec![self.local(name)];
                         self.lambda(params)
@@ -158,9 +158,13 @@ impl Parser {
             let continues = matches!(self.kind(), StringMiddle | StringEnd);
             texts.push(if continues { self.string_piece() } else { None });
         }
-        let texts: Option<_> = texts.into_iter().collect();
-        let kind = texts.map_or(ExprKind::Error, |texts| ExprKind::Interpolation { texts, holes });
-        self.expr(start, kind)
+        // The holes of a malformed string stay, for the editor, and one more stands for its fault.
+        if texts.contains(&None) {
+            holes.push(self.expr(Span::at(self.since(start).end), ExprKind::Error));
+            texts.push(None);
+        }
+        let texts = texts.into_iter().map(Option::unwrap_or_default).collect();
+        self.expr(start, ExprKind::Interpolation { texts, holes })
     }
 
     fn hole(&mut self) -> ExprId {
@@ -168,19 +172,24 @@ impl Parser {
             parser.skip_newlines();
             let value = parser.expression()?;
             parser.skip_newlines();
-            match parser.kind() {
-                StringMiddle | StringEnd => Ok(value),
-                _ => fail("BCP064", "`}`"),
+            if !matches!(parser.kind(), StringMiddle | StringEnd) {
+                parser.recover(&[StringMiddle, StringEnd], |_| fail::<()>("BCP064", "`}`"));
             }
+            Ok(value)
         })
     }
 
-    fn call(&mut self, base: Option<ExprId>, name: Name) -> Parsed<ExprKind> {
-        let open = self.bump();
-        let args = self.arguments(RightParen, Self::expression)?;
+    /// One that is not closed ends with a malformed argument, so that nothing counts them.
+    fn call(&mut self, base: Option<ExprId>, name: Name) -> ExprKind {
+        let (open, mut args) = (self.bump(), Vec::new());
+        let read =
+            |parser: &mut Self| parser.arguments_into(&mut args, RightParen, Self::expression);
+        if self.recover(&CLOSERS, read).is_none() {
+            args.push(None);
+        }
         let args =
             args.into_iter().map(|arg| arg.unwrap_or_else(|| self.expr(open, ExprKind::Error)));
-        Ok(ExprKind::Call { base, name, args: args.collect() })
+        ExprKind::Call { base, name, args: args.collect() }
     }
 
     /// A value in parentheses, or the parameters of a lambda.
@@ -190,7 +199,7 @@ impl Parser {
             let names = self.parameters(|parser| parser.name("BCP009", "a name"))?;
             let params = names.into_iter().map(|name| self.local(name)).collect();
             self.lambda(params)
-        } else if let [Some(inner)] = self.single_value(start)?[..] {
+        } else if let [Some(inner)] = self.single_value(start)[..] {
             ExprKind::Paren(inner)
         } else {
             ExprKind::Error
@@ -198,17 +207,17 @@ impl Parser {
         Ok(self.expr(start, kind))
     }
 
-    fn single_value(&mut self, open: Span) -> Parsed<Vec<Option<ExprId>>> {
+    fn single_value(&mut self, open: Span) -> Vec<Option<ExprId>> {
         let is_abandoned = self.kind() == Newline && self.is_declaration_below();
-        let values = match is_abandoned {
-            true => Vec::new(),
-            false => self.arguments(RightParen, Self::expression)?,
-        };
-        if values.len() != 1 {
+        let mut values = Vec::new();
+        let read =
+            |parser: &mut Self| parser.arguments_into(&mut values, RightParen, Self::expression);
+        let is_reported = !is_abandoned && self.recover(&[], read).is_none();
+        if values.len() != 1 && !is_reported {
             self.error("BCP243", self.since(open), "parentheses hold exactly one value");
             self.last_failure = Some(self.at);
         }
-        Ok(values)
+        values
     }
 
     fn is_at_lambda_parameters(&self) -> bool {

@@ -5,6 +5,7 @@ mod collections;
 mod declarations;
 mod expressions;
 mod types;
+mod unclosed;
 
 use std::sync::Arc;
 
@@ -24,7 +25,7 @@ pub(crate) const MAX_ERRORS: usize = 1000;
 /// Bounds the memory of every later pass. A file with more could not fit in a template.
 pub(crate) const MAX_TOKENS: usize = 1_000_000;
 
-const MAX_NAME_LENGTH: usize = 255;
+pub(crate) const MAX_NAME_LENGTH: usize = 255;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -55,6 +56,8 @@ pub fn parse(file: Arc<SourceFile>, dialect: Dialect) -> Tree {
         return tree;
     }
     let mut parser = Parser {
+        unclosed: unclosed::count(&tree.tokens),
+        unclosed_until: 0,
         tree,
         texts: lexed.texts,
         at: 0,
@@ -78,6 +81,10 @@ struct Parser {
     type_heights: Vec<u16>,
     /// Where the last recovery stopped. What is also missing just there is not reported again.
     last_failure: Option<usize>,
+    /// How many brackets of the file lack their partners, and have not been given up yet.
+    unclosed: usize,
+    /// How far the last unfinished thing reaches, since more will be typed there.
+    unclosed_until: u32,
 }
 
 struct Failure {
@@ -169,7 +176,7 @@ impl Parser {
     /// From `start` to the end of the last token taken.
     fn since(&self, start: Span) -> Span {
         let end = self.at.checked_sub(1).map_or(0, |last| self.tree.tokens[last].span.end);
-        Span { start: start.start, end: end.max(start.start) }
+        Span { start: start.start, end: end.max(start.start).max(self.unclosed_until) }
     }
 
     /// Runs a production. If it fails, skips to one of `stops` or the end of the line.
@@ -187,6 +194,7 @@ impl Parser {
             self.at += 1;
         }
         self.last_failure = Some(self.at);
+        self.unclosed_until = self.unclosed_until.max(self.token().span.start);
     }
 
     fn report(&mut self, Failure { code, expected }: Failure) {

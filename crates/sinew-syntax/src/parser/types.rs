@@ -36,7 +36,9 @@ impl Parser {
             } else if self.eat(Dot) {
                 match self.eat(Star) {
                     true => TypeKind::AdditionalProperties(base),
-                    false => TypeKind::Property { base, name: self.name("BCP020", "a name")? },
+                    false => {
+                        TypeKind::Property { base, name: self.name_or_missing("BCP020", "a name") }
+                    }
                 }
             } else if self.eat(Less) {
                 let args = self.arguments(Greater, Self::union)?;

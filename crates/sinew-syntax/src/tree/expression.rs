@@ -87,7 +87,7 @@ pub enum Member {
     Resource(DeclId),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Property {
     /// A string or an interpolation.
     pub key: ExprId,
@@ -209,6 +209,14 @@ impl Tree {
             ExprKind::Object(members) => members,
             _ => &[],
         }
+    }
+
+    pub fn nested_resources(&self, parent: DeclId) -> impl Iterator<Item = DeclId> {
+        let members = self[parent].deployable().map_or(&[][..], |it| self.members(it.body));
+        members.iter().filter_map(|member| match member {
+            Member::Resource(child) => Some(*child),
+            _ => None,
+        })
     }
 
     pub fn properties(&self, object: ExprId) -> impl Iterator<Item = Property> {

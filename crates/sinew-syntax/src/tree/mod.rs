@@ -3,6 +3,7 @@
 
 mod declaration;
 mod expression;
+mod place;
 mod types;
 
 use std::ops::Index;
@@ -14,6 +15,7 @@ use sinew_source::{Diagnostic, Location, SourceFile, Span};
 use crate::{Dialect, Directive, Token};
 pub use declaration::*;
 pub use expression::*;
+pub use place::Node;
 pub use types::*;
 
 /// One parsed file. Index it with any id: `tree[id]`.

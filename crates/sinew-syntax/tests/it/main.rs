@@ -66,6 +66,27 @@ fn an_error_costs_only_its_own_line() {
 }
 
 #[test]
+fn an_unclosed_bracket_ends_at_the_next_declaration() {
+    for value in ["{\n  a: {\n}", "{\n  a: [\n    1", "{\n  a: f(1,\n  b: 2\n}", "[1", "f(g(1"] {
+        let tree = tree(&format!("var x = {value}\n\n@description('')\nparam y string\n"));
+        let names = Vec::from_iter(tree.top_level.iter().map(|id| tree[*id].name.text.as_str()));
+        assert_eq!((names, tree.diagnostics.len()), (vec!["x", "y"], 1), "{value}");
+    }
+    let unindented = tree("resource a 'A/b@1' = {\nresource c 'c' = {}\n}");
+    assert_eq!((unindented.top_level.len(), unindented.diagnostics), (1, vec![]));
+}
+
+#[test]
+fn what_is_not_closed_keeps_what_is_inside_it() {
+    for value in ["f(1, a.b", "c[a.b", "(a.b", "'${a.b", "'${a.b} x"] {
+        let tree = tree(&format!("var x = {value}"));
+        let offset = tree.file.text().find("a.b").unwrap() as u32 + 3;
+        let innermost = *tree.nodes_at(offset).last().unwrap();
+        assert_eq!(tree.text(tree.span_of(innermost)), "a.b", "{value}");
+    }
+}
+
+#[test]
 fn directives_cover_the_next_line_or_a_range() {
     let tree = tree(
         "#disable-next-line a B // why\nvar x = 1\n#disable-diagnostics c\nvar y = 1\n\
@@ -81,7 +102,7 @@ fn nesting_is_limited_in_every_direction() {
         let found = errors(&format!("var x = {}", step.repeat(5000)));
         assert!(found.contains(&"1:limit-exceeded".into()), "{step}: {found:?}");
     }
-    for text in ["type t = ".to_owned() + &"[".repeat(5000), "resource a 'b' = {\n".repeat(5000)] {
+    for text in ["type t = ".to_owned() + &"[".repeat(5000), " resource a 'b' = {\n".repeat(5000)] {
         assert!(errors(&text).iter().any(|error| error.ends_with("limit-exceeded")));
     }
 }

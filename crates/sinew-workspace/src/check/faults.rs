@@ -62,6 +62,7 @@ pub(super) fn stopped(path: &Path) -> Unchecked {
     Unchecked::new(GapCause::Errors, Mapped::at(start_of(path)), reason)
 }
 
-pub(super) fn start_of(path: &Path) -> Location {
+/// For a file that need not be read to be pointed at.
+pub fn start_of(path: &Path) -> Location {
     SourceFile::new(path, "").at(Span::default())
 }

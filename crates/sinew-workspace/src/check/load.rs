@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use sinew_check::{Finding, GapCause, Unchecked};
 use sinew_compiler::{Compilation, Lack};
-use sinew_engine::{Assumed, Template};
+use sinew_engine::{Assumed, Observer, Template};
 use sinew_source::{Diagnostic, Location, Mapped, ReadError};
 use sinew_terraform::Target;
 
@@ -211,6 +211,7 @@ impl Loader<'_> {
             stack: wanted.deployment_stack.as_ref().map(DeploymentStack::settings),
             linked: Some(Arc::new(links)),
             templates: self.workspace.templates.clone(),
+            observer: Observer { has_left: self.workspace.has_left.clone(), ..Default::default() },
         })
     }
 

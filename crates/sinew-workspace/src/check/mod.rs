@@ -17,7 +17,7 @@ mod summary;
 mod terraform;
 
 pub use baseline::{Baseline, BaselineError, fingerprint, subject};
-pub use faults::unreadable;
+pub use faults::{start_of, unreadable};
 pub(crate) use idle::declares_resources;
 pub use load::DEFAULT_SUBSCRIPTION;
 pub use providers::{Namespace, Providers, Standing};
@@ -26,4 +26,4 @@ pub use risk::may_delete_children;
 pub use since::Since;
 pub use stack::{Entry, LoadedStack};
 pub use summary::{Coverage, Reported, Status, Summary};
-pub(crate) use terraform::add_terraform_entries;
+pub(crate) use terraform::{TerraformFolder, add_terraform_entries, survey_terraform};

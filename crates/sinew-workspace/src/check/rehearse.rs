@@ -53,6 +53,24 @@ impl Rehearsed {
         self.report.attempts = Vec::new();
         self
     }
+
+    /// A copy of what a summary takes from it.
+    pub fn outcome(&self) -> Self {
+        let Report { findings, unchecked, resources, resources_of, .. } = &self.report;
+        let report = Report {
+            findings: findings.clone(),
+            unchecked: unchecked.clone(),
+            resources: resources.clone(),
+            resources_of: resources_of.clone(),
+            ..Report::default()
+        };
+        Self {
+            report,
+            entries: self.entries.clone(),
+            deployments: self.deployments,
+            ..Self::default()
+        }
+    }
 }
 
 impl LoadedStack {

@@ -47,31 +47,55 @@ pub(super) fn read(
     (Configuration::read(&recorder, path, inputs), recorder.0.into_inner().unwrap_or_default())
 }
 
-/// Adds each root module among `paths` that has to do with Azure, and takes out the templates
-/// that Terraform fills in, which mean little alone.
+/// One folder of `.tf` files, as it is while its variables have their defaults.
+pub(crate) struct TerraformFolder {
+    /// There is at least one, and the first stands for them all.
+    pub sources: Vec<PathBuf>,
+    /// The files of its modules, its templates and its values.
+    pub read: Vec<PathBuf>,
+    concerns_azure: bool,
+}
+
+pub(crate) fn survey_terraform<'a>(
+    files: &dyn Files,
+    paths: impl IntoIterator<Item = &'a PathBuf>,
+) -> Vec<TerraformFolder> {
+    let mut sources = BTreeMap::<_, Vec<PathBuf>>::new();
+    for path in paths.into_iter().filter(|path| FileKind::of(path) == Some(FileKind::Terraform)) {
+        sources.entry(path.parent()).or_default().push(path.clone());
+    }
+    sources.into_par_iter().map(|(_, sources)| TerraformFolder::survey(files, sources)).collect()
+}
+
+impl TerraformFolder {
+    pub(crate) fn survey(files: &dyn Files, sources: Vec<PathBuf>) -> Self {
+        let (configuration, mut read) = read(files, &sources[0], &Inputs::default());
+        read.retain(|path| {
+            path.parent() != sources[0].parent() || FileKind::of(path) == Some(FileKind::Json)
+        });
+        Self { sources, read, concerns_azure: configuration.map_or(true, |it| it.concerns_azure()) }
+    }
+
+    pub(crate) fn reads(&self, path: &Path) -> bool {
+        path.parent() == self.sources[0].parent() || self.read.iter().any(|it| it == path)
+    }
+}
+
+/// Adds each root module that has to do with Azure, and takes out the templates that Terraform
+/// fills in, which mean little alone.
 pub(crate) fn add_terraform_entries(
     files: &dyn Files,
-    paths: &[PathBuf],
+    folders: &[&TerraformFolder],
     entries: &mut Vec<Deployment>,
 ) {
-    let mut sources = BTreeMap::<&Path, Vec<&PathBuf>>::new();
-    for path in paths.iter().filter(|path| FileKind::of(path) == Some(FileKind::Terraform)) {
-        sources.entry(path.parent().unwrap_or(path)).or_default().push(path);
-    }
-    let surveyed = sources.par_iter().map(|(&folder, paths)| {
-        let first = paths[0];
-        let (configuration, mut read) = read(files, first, &Inputs::default());
-        read.retain(|path| {
-            path.parent() != Some(folder) || FileKind::of(path) == Some(FileKind::Json)
-        });
-        (configuration.map_or(true, |it| it.concerns_azure()).then_some(first), read)
-    });
-    let (roots, used): (Vec<_>, Vec<_>) = surveyed.unzip();
-    let used: HashSet<PathBuf> = used.into_iter().flatten().collect();
+    let sources = folders.iter().filter_map(|it| Some((it.sources[0].parent()?, &it.sources[..])));
+    let sources = BTreeMap::from_iter(sources);
+    let roots = folders.iter().filter(|it| it.concerns_azure).map(|it| &it.sources[0]);
+    let used: HashSet<&PathBuf> = folders.iter().flat_map(|it| &it.read).collect();
     entries.retain(|entry| {
         !entry.parameters.is_empty() || !is_meant_for_terraform(files, &entry.path, &sources)
     });
-    entries.extend(roots.into_iter().flatten().map(Deployment::of));
+    entries.extend(roots.map(Deployment::of));
     entries.retain(|entry| !entry.parameters.is_empty() || !used.contains(&entry.path));
 }
 
@@ -80,12 +104,13 @@ pub(crate) fn add_terraform_entries(
 fn is_meant_for_terraform(
     files: &dyn Files,
     path: &Path,
-    sources: &BTreeMap<&Path, Vec<&PathBuf>>,
+    sources: &BTreeMap<&Path, &[PathBuf]>,
 ) -> bool {
     let has =
         |path: &Path, text: &str| files.source(path).is_ok_and(|file| file.text().contains(text));
     let name = format!("{}\"", path.file_name().unwrap_or_default().display());
-    let mut above = path.ancestors().filter_map(|folder| sources.get(folder)).flatten().peekable();
+    let mut above =
+        path.ancestors().filter_map(|folder| sources.get(folder).copied()).flatten().peekable();
     FileKind::of(path) == Some(FileKind::Json)
         && above.peek().is_some()
         && (has(path, "${") || above.any(|source| has(source, &name)))

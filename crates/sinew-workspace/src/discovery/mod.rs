@@ -1,22 +1,26 @@
 //! Finding what a repository deploys, and with which parameters.
 
 mod azd;
+mod inventory;
 mod pairing;
 mod search;
+mod sketch;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use sinew_arm::Value;
+use sinew_source::Files;
 
 use azd::PROJECT_FILES;
 pub(crate) use azd::is_deployed_by_azd;
+pub use inventory::Inventory;
 pub use pairing::paired_by_name;
-use pairing::{ParameterFile, Templates};
+use pairing::{ParameterFile, ParametersOf, Templates, parameters_of};
 pub use search::{FileKind, SearchError, files_in, files_matching};
 
-use crate::check::{add_terraform_entries, declares_resources};
+use crate::check::{TerraformFolder, add_terraform_entries, declares_resources, survey_terraform};
 use crate::links::mentioned_files;
 use crate::{Deployment, Workspace, bicep_config};
 
@@ -29,6 +33,7 @@ pub struct Found {
     pub templates: BTreeMap<PathBuf, Vec<PathBuf>>,
 }
 
+#[derive(Clone, PartialEq)]
 enum Role {
     /// With the files that it uses.
     Deployable(Vec<PathBuf>),
@@ -40,24 +45,26 @@ pub fn is_read_by_all(path: &Path) -> bool {
     path.ends_with(bicep_config::FILE_NAME) || PROJECT_FILES.iter().any(|name| path.ends_with(name))
 }
 
-impl Workspace {
-    /// The deployments among `files`: templates with each of their parameter files, and whatever no
-    /// other file uses. Those in `placed` have been paired already, and are not found again.
-    pub fn find_deployments(&self, files: &[PathBuf], placed: &HashSet<PathBuf>) -> Found {
-        let listed = HashSet::from_iter(files.iter().map(PathBuf::as_path));
-        let roles: Vec<_> = files.par_iter().map(|path| self.role(path, &listed)).collect();
+/// What is known of the files that were searched.
+struct Listing<'a> {
+    files: &'a dyn Files,
+    roles: Vec<(&'a PathBuf, Role)>,
+    terraform: Vec<&'a TerraformFolder>,
+    parameters_of: ParametersOf<'a>,
+}
+
+impl Listing<'_> {
+    fn pair(self, placed: &HashSet<PathBuf>) -> Found {
         let (mut graph, mut parameter_files) = (BTreeMap::new(), Vec::new());
-        for (path, role) in files.iter().zip(roles) {
+        for (path, role) in self.roles {
             match role {
-                Some(Role::Deployable(uses)) => drop(graph.insert(path.clone(), uses)),
-                Some(Role::Parameters(file)) if !placed.contains(path) => {
-                    parameter_files.push(file)
-                }
-                _ => {}
+                Role::Deployable(uses) => drop(graph.insert(path.clone(), uses)),
+                Role::Parameters(file) if !placed.contains(path) => parameter_files.push(file),
+                Role::Parameters(_) => {}
             }
         }
         let mut found = Found::default();
-        let templates = Templates::new(self, &graph);
+        let templates = Templates::new(self.parameters_of, &graph);
         let pairs: Vec<_> = parameter_files.par_iter().map(|it| templates.for_file(it)).collect();
         for (file, pair) in parameter_files.into_iter().zip(pairs) {
             match pair {
@@ -68,7 +75,7 @@ impl Workspace {
         let starts = placed.iter().chain(found.deployments.iter().map(|it| &it.path));
         let roots = Vec::from_iter(roots(&graph, starts).into_iter().map(Deployment::of));
         found.deployments.extend(roots);
-        add_terraform_entries(self.files(), files, &mut found.deployments);
+        add_terraform_entries(self.files, &self.terraform, &mut found.deployments);
         let placed_folders =
             placed.iter().filter(|it| FileKind::of(it) == Some(FileKind::Terraform));
         let placed_folders: HashSet<_> = placed_folders.filter_map(|it| it.parent()).collect();
@@ -79,6 +86,25 @@ impl Workspace {
         found.deployments.sort_by(|a, b| a.path.cmp(&b.path));
         graph.retain(|path, _| FileKind::of(path) != Some(FileKind::BicepParameters));
         Found { templates: graph, ..found }
+    }
+}
+
+impl Workspace {
+    /// The deployments among `files`: templates with each of their parameter files, and whatever no
+    /// other file uses. Those in `placed` have been paired already, and are not found again.
+    pub fn find_deployments(&self, files: &[PathBuf], placed: &HashSet<PathBuf>) -> Found {
+        let listed = HashSet::from_iter(files.iter().map(PathBuf::as_path));
+        let roles = files.par_iter().filter_map(|path| Some((path, self.role(path, &listed)?)));
+        let terraform = survey_terraform(self.files(), files);
+        let listing = Listing {
+            files: self.files(),
+            roles: roles.collect(),
+            terraform: terraform.iter().collect(),
+            parameters_of: &|path| {
+                self.compile(path).map(|it| parameters_of(&it)).unwrap_or_default()
+            },
+        };
+        listing.pair(placed)
     }
 
     fn role(&self, path: &Path, listed: &HashSet<&Path>) -> Option<Role> {

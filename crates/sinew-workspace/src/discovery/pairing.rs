@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use sinew_arm::{Object, Value, json, parameters};
+use sinew_compiler::Compilation;
 use sinew_source::SourceFile;
 
 use super::FileKind;
-use crate::{Deployment, ParameterSource, Workspace};
+use crate::{Deployment, ParameterSource};
 
 /// The longest first.
 const WORDS: [&str; 4] = ["parameters", "parameter", "params", "param"];
@@ -21,6 +22,7 @@ const NEAR: usize = 3;
 /// So many parameters, with all the required ones among them, do not agree by chance.
 const TELLING: usize = 3;
 
+#[derive(Clone, PartialEq)]
 pub(super) struct ParameterFile {
     pub path: PathBuf,
     /// In lower case; none if it cannot be parsed.
@@ -87,8 +89,27 @@ pub fn paired_by_name(path: &Path, is_template: impl Fn(&Path) -> bool) -> Optio
     })
 }
 
+#[derive(Clone, PartialEq)]
+pub(super) struct Parameter {
+    /// In lower case.
+    pub name: String,
+    pub is_required: bool,
+}
+
+pub(super) type ParametersOf<'a> = &'a (dyn Fn(&Path) -> Vec<Parameter> + Sync);
+
+pub(super) fn parameters_of(file: &Compilation) -> Vec<Parameter> {
+    let declared = file.template().and_then(|it| it.get("parameters")?.as_object());
+    let parameters = declared.into_iter().flat_map(Object::iter).map(|(name, declaration)| {
+        let is_optional = declaration.get("defaultValue").is_some()
+            || declaration.at("nullable") == &Value::Bool(true);
+        Parameter { name: str::to_lowercase(name), is_required: !is_optional }
+    });
+    parameters.collect()
+}
+
 pub(super) struct Templates<'a> {
-    workspace: &'a Workspace,
+    parameters_of: ParametersOf<'a>,
     graph: &'a BTreeMap<PathBuf, Vec<PathBuf>>,
     /// Most files are paired by name, and never need it.
     index: OnceLock<Index<'a>>,
@@ -109,10 +130,10 @@ struct Template<'a> {
 
 impl<'a> Templates<'a> {
     pub(super) fn new(
-        workspace: &'a Workspace,
+        parameters_of: ParametersOf<'a>,
         graph: &'a BTreeMap<PathBuf, Vec<PathBuf>>,
     ) -> Self {
-        Self { workspace, graph, index: OnceLock::new() }
+        Self { parameters_of, graph, index: OnceLock::new() }
     }
 
     /// `None` where two templates suit it equally well.
@@ -142,21 +163,16 @@ impl<'a> Templates<'a> {
         }
     }
 
-    /// It starts no parallel work, since every file has been compiled.
+    /// It starts no parallel work, since every file has been read.
     fn index(&self) -> Index<'a> {
         let is_template = |path: &&PathBuf| FileKind::of(path) != Some(FileKind::BicepParameters);
         let callers = self.graph.iter().filter(|(path, _)| is_template(path));
         let modules: HashSet<_> = callers.flat_map(|(_, uses)| uses).collect();
         let mut index = Index::default();
         for path in self.graph.keys().filter(is_template) {
-            let Ok(file) = self.workspace.compile(path) else { continue };
-            let declared = file.template().and_then(|it| it.get("parameters")?.as_object());
             let mut required = Vec::new();
-            for (name, declaration) in declared.into_iter().flat_map(Object::iter) {
-                let name = str::to_lowercase(name);
-                let is_optional = declaration.get("defaultValue").is_some()
-                    || declaration.at("nullable") == &Value::Bool(true);
-                required.extend((!is_optional).then(|| name.clone()));
+            for Parameter { name, is_required } in (self.parameters_of)(path) {
+                required.extend(is_required.then(|| name.clone()));
                 index.declaring.entry(name).or_default().push(index.templates.len());
             }
             index.templates.push(Template { path, required, is_module: modules.contains(path) });

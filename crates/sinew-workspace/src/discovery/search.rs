@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use globset::GlobBuilder;
 use ignore::{DirEntry, WalkBuilder};
+use sinew_syntax::Dialect;
 
 use crate::{absolute, git};
 
@@ -52,6 +53,18 @@ impl FileKind {
             "tf" if extension == "tf" => Some(Self::Terraform),
             _ => None,
         }
+    }
+
+    /// For a file that is taken to be Bicep of some kind.
+    pub fn dialect_of(path: &Path) -> Dialect {
+        match Self::of(path) {
+            Some(Self::BicepParameters) => Dialect::Parameters,
+            _ => Dialect::Bicep,
+        }
+    }
+
+    pub fn is_bicep(path: &Path) -> bool {
+        matches!(Self::of(path), Some(Self::Bicep | Self::BicepParameters))
     }
 
     pub fn ending(self) -> &'static str {

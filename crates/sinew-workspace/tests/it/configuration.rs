@@ -37,7 +37,7 @@ fn settings_are_relative_to_their_file() {
     let text = r#"
         exclude = ["legacy/", "**/*.test.bicep"]
         [rules]
-        noisy = "off"
+        child-deleted = "off"
         [[stack]]
         name = "prod"
         [[stack.deployment]]
@@ -46,12 +46,12 @@ fn settings_are_relative_to_their_file() {
     "#;
     let folder = folder_with(&[("sinew.toml", text)]);
     let inside = |path| folder.path().join(path);
-    let settings = Settings::load(&Settings::find(&inside("hub")).unwrap(), &["noisy"]).unwrap();
+    let settings = Settings::load(&Settings::find(&inside("hub")).unwrap()).unwrap();
     let deployment = &settings.stacks[0].deployments[0];
     let assignment = ParameterSource::Assignment { name: "tier".into(), value: "a=b".into() };
     assert_eq!(deployment.path, inside("hub/main.bicep"));
     assert_eq!(deployment.parameters, [ParameterSource::File(inside("prod.json")), assignment]);
-    assert_eq!(settings.severity("noisy", Severity::Error), None);
+    assert_eq!(settings.severity("child-deleted", Severity::Error), None);
     assert!(settings.excludes(&inside("legacy/a/main.bicep")));
     assert!(settings.excludes(&inside("hub/main.test.bicep")));
     assert!(!settings.excludes(&inside("hub/legacy/main.bicep")));
@@ -63,12 +63,12 @@ fn faulty_settings_are_shown_at_their_line() {
         ("\nregisterd = []", "unknown field `registerd`"),
         ("[scope]\ngroup = 'a'", "unknown field `group`"),
         ("[rules]\nnoisey = 'off'", "there is no rule 'noisey'"),
-        ("[rules]\nnoisy = 'quiet'", "unknown variant `quiet`"),
+        ("[rules]\nchild-deleted = 'quiet'", "unknown variant `quiet`"),
         ("future = 1\nversion = 2", "only version 1"),
         ("\nexclude = ['[']", "unclosed"),
     ] {
         let folder = folder_with(&[("sinew.toml", text)]);
-        let loaded = Settings::load(&folder.path().join("sinew.toml"), &["noisy"]);
+        let loaded = Settings::load(&folder.path().join("sinew.toml"));
         let Err(SettingsError::Invalid(fault)) = loaded else { panic!("accepted {text}") };
         assert!(fault.message.contains(message), "{}", fault.message);
         assert_eq!(fault.location.start().line, 2, "{text}");

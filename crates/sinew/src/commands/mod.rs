@@ -16,6 +16,7 @@ pub(crate) mod jsonrpc;
 pub(crate) mod lint;
 pub(crate) mod list;
 pub(crate) mod live;
+pub(crate) mod lsp;
 pub(crate) mod providers;
 pub(crate) mod publish;
 pub(crate) mod restore;
@@ -24,6 +25,7 @@ pub(crate) mod selection;
 pub(crate) mod serve;
 pub(crate) mod snapshot;
 pub(crate) mod types;
+mod wire;
 
 use std::path::{Path, PathBuf};
 
@@ -31,19 +33,7 @@ use anyhow::Result;
 use sinew_workspace::{Settings, absolute};
 
 fn settings(given: Option<&Path>) -> Result<Settings> {
-    let rules: Vec<_> = sinew_check::rules::of_faults().map(|rule| rule.name).collect();
-    Ok(settings_file(given)
-        .map(|file| Settings::load(&file, &rules))
-        .transpose()?
-        .unwrap_or_default())
-}
-
-/// `az` hands the compiler no flags, so `--safe` can also come from `SINEW_SAFE` or `sinew.toml`.
-fn is_safe_by_default(settings: &Settings) -> bool {
-    match std::env::var("SINEW_SAFE").unwrap_or_default().to_lowercase().as_str() {
-        "" => settings.safe,
-        value => !matches!(value, "0" | "false"),
-    }
+    Ok(settings_file(given).map(|file| Settings::load(&file)).transpose()?.unwrap_or_default())
 }
 
 /// The given file, or else the `sinew.toml` nearest to the working folder.

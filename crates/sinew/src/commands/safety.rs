@@ -44,7 +44,7 @@ impl Safety {
             failed.is_empty() || !file.inputs().iter().any(|path| failed.contains(path))
         };
         let mut settings = settings()?;
-        if !self.safe && !super::is_safe_by_default(&settings) {
+        if !self.safe && !settings.is_safe_by_default() {
             let outcome = compiled.report_on_build(&lints, reporting);
             return Ok((outcome, compiled.without_errors().filter(passes).cloned().collect()));
         }

@@ -199,10 +199,7 @@ impl Selection {
     }
 
     fn prepared(&self, mut workspace: Workspace, files: &[PathBuf]) -> Workspace {
-        let is_bicep = |path: &&PathBuf| {
-            matches!(FileKind::of(path), Some(FileKind::Bicep | FileKind::BicepParameters))
-        };
-        let files = Vec::from_iter(files.iter().filter(is_bicep).cloned());
+        let files = Vec::from_iter(files.iter().filter(|it| FileKind::is_bicep(it)).cloned());
         workspace.prepare(&files, self.restoring.wanted(), &Bar::default());
         let schemas = SchemaStore::from_environment().open();
         let unusable = |error| terminal::remark(Severity::Warning, format_args!("{error}"));

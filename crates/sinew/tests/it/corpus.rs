@@ -79,6 +79,7 @@ fn deploy(parameter_file: &Path) -> Trace {
         stack: None,
         linked: None,
         templates: Arc::default(),
+        observer: Default::default(),
     };
     let mut cloud = Cloud::new(Purpose::Rehearsal, &deployment.tenant);
     sinew_engine::deploy(&mut cloud, &deployment, Run { index: 0, now: 0, entropy: 0 })

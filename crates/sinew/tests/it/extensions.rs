@@ -32,7 +32,7 @@ fn header(size: u64) -> tar::Header {
     header
 }
 
-fn archive(files: &[(&str, &[u8])]) -> Vec<u8> {
+pub(crate) fn archive(files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut tar = tar::Builder::new(Vec::new());
     for (path, bytes) in files {
         tar.append_data(&mut header(bytes.len() as u64), path, *bytes).unwrap();

@@ -45,7 +45,8 @@ fn every_kind_of_nesting_is_bounded() {
     let values = openings.map(|opening| format!("var a = {}", opening.repeat(5000)));
     let chains = [".a", "[0]", ".f()", "!"].map(|step| format!("var a = b{}", step.repeat(5000)));
     let types = ["[]", ".a"].map(|step| format!("type t = u{}", step.repeat(5000)));
-    let resources = ["resource r 'A.B/c@2020-01-01' = {\n".repeat(5000)];
+    let opened = |indent| format!("{indent}resource r 'A.B/c@2020-01-01' = {{\n").repeat(5000);
+    let resources = [opened(" "), opened("") + &"}\n".repeat(5000)];
     for text in [&values[..], &chains, &types, &resources].concat() {
         refusal("main.bicep", &text).says("nested more than 200 levels deep");
     }

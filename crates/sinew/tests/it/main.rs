@@ -20,6 +20,7 @@ mod jsonrpc;
 mod limits;
 mod lint;
 mod live;
+mod lsp;
 mod machine;
 mod outputs;
 mod parameters;

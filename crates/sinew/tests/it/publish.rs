@@ -17,7 +17,7 @@ const MODULE: &str = "metadata description = 'Greets'\noutput greeting string = 
 
 /// Manifests by their path, and blobs by their digest.
 #[derive(Clone, Default)]
-struct Store(Arc<Mutex<HashMap<String, Vec<u8>>>>);
+pub(crate) struct Store(Arc<Mutex<HashMap<String, Vec<u8>>>>);
 
 impl Store {
     fn respond(&self, request: &Request) -> Answer {
@@ -34,7 +34,7 @@ impl Store {
         }
     }
 
-    fn serve(&self) -> Mock {
+    pub(crate) fn serve(&self) -> Mock {
         let store = self.clone();
         Mock::start(move |request| store.respond(request))
     }

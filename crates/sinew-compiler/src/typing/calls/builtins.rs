@@ -80,7 +80,7 @@ pub(super) fn names(namespace: Option<&str>) -> impl Iterator<Item = &'static st
     tables(namespace).flatten().map(|overload| overload.name)
 }
 
-fn tables(namespace: Option<&str>) -> impl Iterator<Item = &'static [Overload]> {
+pub(super) fn tables(namespace: Option<&str>) -> impl Iterator<Item = &'static [Overload]> {
     let wanted = move |(name, table)| namespace.is_none_or(|it| it == name).then_some(table);
     [("sys", SYS), ("az", AZ)].into_iter().filter_map(wanted)
 }

@@ -17,8 +17,31 @@ use crate::model::{Namespace, Symbol};
 pub use builtins::is_list_function;
 use builtins::{Overload, Param, Takes};
 
+pub(crate) const VAULT: &str = "Microsoft.KeyVault/vaults";
+
 const PARAMETERS_FILE_FUNCTIONS: [&str; 3] =
     ["externalInput", "getSecret", "readEnvironmentVariable"];
+
+/// One form of a built-in function.
+pub struct Builtin {
+    pub name: &'static str,
+    pub namespace: &'static str,
+    pub arity: RangeInclusive<usize>,
+    pub needs_parameters_file: bool,
+}
+
+pub fn builtins() -> impl Iterator<Item = Builtin> {
+    ["sys", "az"].into_iter().flat_map(|namespace| {
+        builtins::tables(Some(namespace)).flatten().map(move |Overload { name, arity, .. }| {
+            Builtin {
+                name,
+                namespace,
+                arity: arity.clone(),
+                needs_parameters_file: PARAMETERS_FILE_FUNCTIONS.contains(name),
+            }
+        })
+    })
+}
 
 pub(super) fn is_builtin(name: &str) -> bool {
     builtins::names(None).any(|known| known == name)
@@ -91,6 +114,9 @@ impl Checker<'_> {
 
     fn user_call(&mut self, signature: &Signature, name: &Name, args: &[ExprId]) -> Type {
         args.iter().for_each(|&arg| drop(self.infer(arg)));
+        if args.last().is_some_and(|last| matches!(self.tree[*last].kind, ExprKind::Error)) {
+            return Type::Error;
+        }
         let most = signature.params.len();
         let least =
             signature.params.iter().rposition(|it| !it.is_nullable()).map_or(0, |last| last + 1);
@@ -170,7 +196,7 @@ impl Checker<'_> {
 
     fn action(&self, decl: DeclId, name: &str) -> Option<(&'static [Overload], Type)> {
         let resource = self.model.resource(decl)?;
-        if name == "getSecret" && resource.ty.as_ref()?.is("Microsoft.KeyVault/vaults") {
+        if name == "getSecret" && resource.ty.as_ref()?.is(VAULT) {
             return Some((builtins::VAULT_SECRET, Type::Any));
         }
         let Some((schemas, schema)) = self.schemas.zip(resource.schema.as_ref()) else {

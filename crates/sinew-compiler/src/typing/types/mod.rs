@@ -5,6 +5,7 @@ mod display;
 mod fit;
 mod literal;
 mod object;
+mod unrolling;
 
 use std::sync::Arc;
 
@@ -14,7 +15,7 @@ use sinew_types::Bounds;
 pub(crate) use deferred::{Alias, View};
 pub(crate) use fit::{Kinds, Misfit};
 pub(crate) use literal::Literal;
-pub(crate) use object::{Discriminated, ObjectType, Property, Rest, Role};
+pub(crate) use object::{Declared, Discriminated, ObjectType, Property, Rest, Role};
 
 /// A union with more members than this is `any`, which keeps comparisons cheap.
 const MAX_UNION_MEMBERS: usize = 1024;

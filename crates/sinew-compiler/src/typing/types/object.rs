@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use ecow::EcoString;
+use sinew_source::Location;
 use sinew_syntax::DeclId;
 use sinew_types::Flags;
 
@@ -21,6 +22,14 @@ pub(crate) struct Property {
     pub(crate) name: EcoString,
     pub(crate) ty: Type,
     pub(crate) flags: Flags,
+    pub(crate) declared: Option<Arc<Declared>>,
+}
+
+/// What its author says of a parameter, an output or a member of a written type.
+pub(crate) struct Declared {
+    /// Its name, if it is written in Bicep.
+    pub(crate) at: Option<Location>,
+    pub(crate) description: Option<EcoString>,
 }
 
 /// What an object makes of a property that it does not list.
@@ -93,7 +102,11 @@ impl From<ObjectType> for Type {
 
 impl Property {
     pub(crate) fn new(name: impl Into<EcoString>, ty: Type, flags: Flags) -> Self {
-        Self { name: name.into(), ty, flags }
+        Self { name: name.into(), ty, flags, declared: None }
+    }
+
+    pub(crate) fn declared(self, declared: Declared) -> Self {
+        Self { declared: Some(Arc::new(declared)), ..self }
     }
 
     pub(crate) fn required(name: impl Into<EcoString>, ty: Type) -> Self {

@@ -74,6 +74,7 @@ impl Submission {
             stack: None,
             linked: None,
             templates: Arc::default(),
+            observer: Default::default(),
         };
         let deployment = deployment
             .aimed_at(&scope)

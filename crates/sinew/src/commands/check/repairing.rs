@@ -9,7 +9,6 @@ use sinew_source::Severity;
 use sinew_workspace::{LoadedStack, Rehearsed, Settings, Workspace, isolated};
 
 use crate::Outcome;
-use crate::commands::is_safe_by_default;
 use crate::commands::selection::{Selected, Selection};
 use crate::report::{place, shown};
 use crate::terminal::{self, GOOD, count, harmless};
@@ -60,7 +59,7 @@ impl Repairing {
     }
 
     pub(super) fn is_safe(&self, settings: &Settings) -> bool {
-        self.safe || is_safe_by_default(settings) && !self.fix
+        self.safe || settings.is_safe_by_default() && !self.fix
     }
 
     /// Rehearses the safe form, or else the source. The stacks are left as they were rehearsed.

@@ -12,10 +12,8 @@ use sinew_syntax::{DeclId, DeclKind, TypeKind};
 pub(super) fn range(location: &Location) -> Value {
     let file = &location.file;
     let position = |offset: u32| {
-        let line = file.position(offset).line;
-        let start = file.line(line).map_or(0, |span| span.start);
-        let before = file.text().get(start as usize..offset as usize).unwrap_or_default();
-        json!({ "line": line - 1, "char": before.encode_utf16().count() })
+        let (line, column) = file.editor_position(offset);
+        json!({ "line": line, "char": column })
     };
     json!({ "start": position(location.span.start), "end": position(location.span.end) })
 }

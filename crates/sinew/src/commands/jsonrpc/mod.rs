@@ -2,7 +2,6 @@
 
 mod describing;
 mod methods;
-mod wire;
 
 use std::io::{self, BufReader, Read, Write};
 use std::net::{Ipv4Addr, TcpStream};
@@ -12,6 +11,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use sinew_workspace::isolated;
 
+use super::wire;
 use crate::Outcome;
 
 // The error codes of JSON-RPC 2.0.

@@ -88,7 +88,7 @@ pub(super) fn table(number: usize, outline: &Outline, links: &Links<'_>) -> Mark
                         tr id=(anchor((number, index))) {
                             td {}
                             (resource(row))
-                            @for fate in row.fates { td { span class={ "fate " (word(fate).replace(' ', "-")) } { (word(fate)) } } }
+                            @for fate in row.fates { td { span class={ "fate " (Fate::word(fate).replace(' ', "-")) } { (Fate::word(fate)) } } }
                             td {
                                 @for &finding in links.of_row.get(&(number, index)).into_iter().flatten() {
                                     @let found = &links.findings[finding].finding;
@@ -118,21 +118,6 @@ fn resource(row: &Row) -> Markup {
         td class=(class) style={ "padding-left:" (8 + 14 * row.depth) "px" } title=(row.id) {
             a href=(source_url(&row.location)) { (show_holes(&name)) } " " small { (kind) }
         }
-    }
-}
-
-fn word(fate: Fate) -> &'static str {
-    match fate {
-        Fate::Untouched => "",
-        Fate::Created => "created",
-        Fate::Unchanged => "unchanged",
-        Fate::Changed => "changed",
-        Fate::Deleted => "deleted",
-        Fate::Refused => "refused",
-        Fate::Done => "done",
-        Fate::Failed => "failed",
-        Fate::NotStarted => "not started",
-        Fate::Unchecked => "unchecked",
     }
 }
 

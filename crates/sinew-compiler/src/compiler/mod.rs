@@ -1,12 +1,15 @@
 //! Finds the files that an entry file reaches, and compiles each of them once, leaves first.
 
+mod revise;
+
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use ecow::EcoString;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use sinew_arm::Object;
 use sinew_source::{Diagnostic, Location, ReadError, SourceFile, normalize_path};
 use sinew_syntax::{DeclId, DeclKind, Dialect, ExprKind, Tree};
 
@@ -31,8 +34,10 @@ const PARALLEL_FILES: usize = 8;
 pub struct Compiler {
     host: Arc<dyn Host>,
     options: Options,
-    units: Mutex<FxHashMap<PathBuf, Arc<Unit>>>,
+    units: Mutex<Units>,
 }
+
+type Units = FxHashMap<PathBuf, Arc<Unit>>;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -47,7 +52,7 @@ struct Unit {
     path: PathBuf,
     /// What to take in place of the file.
     source: Option<Arc<SourceFile>>,
-    read: OnceLock<Result<Parsed, ReadError>>,
+    read: OnceLock<Result<Arc<Parsed>, ReadError>>,
     compiled: OnceLock<Arc<Compilation>>,
 }
 
@@ -96,20 +101,36 @@ impl Compiler {
     /// A compiler that sees `source` in place of the file at its path. What does not lead to that
     /// file is not compiled again.
     pub fn with_source(&self, source: &Arc<SourceFile>) -> Self {
-        let mut units = self.units.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        for unit in units.values_mut() {
-            if unit.compiled.get().is_none_or(|file| file.inputs().contains(&source.path())) {
-                let read = unit.read.get().and_then(|read| read.as_ref().ok());
-                *unit = Unit::new(&unit.path, read.map(|it| &it.file).or(unit.source.as_ref()));
-            }
-        }
+        let mut units = self.units().clone();
+        revise::forget(&mut units, &[source.path()]);
         units.insert(source.path().into(), Unit::new(source.path(), Some(source)));
+        self.with_units(units)
+    }
+
+    /// A compiler that reads the `changed` files again, and compiles again what leads to them. It
+    /// remembers only what the `wanted` files lead to.
+    pub fn revised(&self, changed: &[&Path], wanted: &[&Path]) -> Self {
+        let mut units = revise::reached_from(&self.units(), wanted);
+        revise::forget(&mut units, changed);
+        self.with_units(units)
+    }
+
+    /// Those of all the files that it remembers.
+    pub fn templates(&self) -> Vec<Object> {
+        let units = self.units();
+        units.values().filter_map(|unit| unit.compiled.get()?.template().cloned()).collect()
+    }
+
+    fn with_units(&self, units: Units) -> Self {
         Self { host: Arc::clone(&self.host), options: self.options, units: Mutex::new(units) }
     }
 
+    fn units(&self) -> MutexGuard<'_, Units> {
+        self.units.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn unit(&self, path: &Path) -> Arc<Unit> {
-        let mut units = self.units.lock().unwrap_or_else(PoisonError::into_inner);
-        Arc::clone(units.entry(path.into()).or_insert_with(|| Unit::new(path, None)))
+        Arc::clone(self.units().entry(path.into()).or_insert_with(|| Unit::new(path, None)))
     }
 
     /// Also gives the files still to compile, in batches that need only earlier batches.
@@ -165,7 +186,7 @@ impl Compiler {
                 tree.top_level.iter().filter_map(|id| self.mention(&tree, *id)).collect();
             Ok(Parsed { file, tree: Some(Arc::new(tree)), mentions })
         };
-        unit.read.get_or_init(read).as_ref()
+        unit.read.get_or_init(|| read().map(Arc::new)).as_deref()
     }
 
     fn mention(&self, tree: &Tree, decl: DeclId) -> Option<Mention> {
