@@ -2,6 +2,7 @@
 
 #![allow(clippy::disallowed_methods, reason = "a benchmark needs the clock and the disk")]
 
+mod editing;
 mod growth;
 mod inputs;
 mod measure;
@@ -33,6 +34,9 @@ struct Args {
     /// How often each command is timed, after one run to warm up; the median counts
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
     runs: u8,
+    /// Measure the language server instead; it needs --schemas, and --avm adds its memory
+    #[arg(long, requires = "schemas")]
+    editor: bool,
 }
 
 fn main() -> Result<()> {
@@ -46,6 +50,15 @@ fn main() -> Result<()> {
     println!("Median of {} runs, {schemas} schemas installed.\n", args.runs);
     let small = inputs::small_template(folder.path())?;
     let official_small = bench.official_build(&small)?;
+    if args.editor {
+        let zone = inputs::landing_zone(folder.path())?;
+        editing::latency(
+            &bench,
+            [(&small, official_small), (&zone, bench.official_build(&zone)?)],
+        )?;
+        let memory = |avm: &PathBuf| editing::memory(&bench, avm, find(avm, "main.bicep")?);
+        return args.avm.as_ref().map_or(Ok(()), memory);
+    }
     building(&args, &bench, &small, official_small)?;
     formatting_and_linting(&args, &bench, &small, official_small)?;
     at_ten_times_the_size(&bench, folder.path())

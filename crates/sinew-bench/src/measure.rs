@@ -90,7 +90,7 @@ impl Bench {
         Ok(fs::metadata(self.scratch.join("stdout"))?.len())
     }
 
-    fn sinew(&self) -> Command {
+    pub(crate) fn sinew(&self) -> Command {
         let mut command = Command::new(&self.sinew);
         command.env("SINEW_CACHE_DIR", self.scratch.join("cache"));
         command
