@@ -24,8 +24,10 @@ const TYPED: [&str; 4] = [
     "resource typed 'net",
 ];
 
-const MEMORY_EDITS: usize = 10_000;
-const EDITS_PER_FILE: usize = 50;
+/// The first rounds fill the caches, so growth would show between the later ones.
+const ROUNDS: usize = 5;
+const FILES: usize = 100;
+const EDITS_PER_FILE: usize = 20;
 const OPEN_FILES: usize = 5;
 
 pub(crate) fn latency(bench: &Bench, [small, zone]: [(&Path, Sample); 2]) -> Result<()> {
@@ -122,15 +124,14 @@ fn completions(editor: &mut Editor, name: &str) -> Result<Vec<f64>> {
     timed.collect()
 }
 
-/// Goes twice through the same files, with a few open at a time, and checks every edit.
+/// Goes through the same files in each round, with a few open at a time, and checks every edit.
 pub(crate) fn memory(bench: &Bench, root: &Path, mut modules: Vec<PathBuf>) -> Result<()> {
     modules.sort();
-    let count = MEMORY_EDITS / EDITS_PER_FILE / 2;
-    let chosen = modules.iter().step_by((modules.len() / count).max(1)).take(count);
+    let chosen = modules.iter().step_by((modules.len() / FILES).max(1)).take(FILES);
     let names = Vec::from_iter(chosen.filter_map(|path| path.strip_prefix(root).ok()?.to_str()));
     let mut editor = start(bench, root);
     println!("\n| With all of AVM as the workspace | Mean | Peak so far |\n|---|---|---|");
-    for round in 0..2 {
+    for round in 0..ROUNDS {
         let mut resident = Vec::new();
         for (position, name) in names.iter().enumerate() {
             editor.open(name);

@@ -52,7 +52,7 @@ pub(crate) fn introduction(options: &Options) -> Value {
         "inlayHintProvider": true,
     });
     let of_the_language = json!({
-        "completionProvider": { "triggerCharacters": [".", ":", "@", "'", "/"] },
+        "completionProvider": { "triggerCharacters": [".", ":", "@", "'", "/", "#"] },
         "signatureHelpProvider": { "triggerCharacters": ["(", ","] },
         "definitionProvider": true,
         "referencesProvider": true,

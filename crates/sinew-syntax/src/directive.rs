@@ -20,13 +20,14 @@ pub enum DirectiveKind {
 }
 
 impl DirectiveKind {
+    pub const NAMES: [(&str, Self); 3] = [
+        ("disable-next-line", Self::DisableNextLine),
+        ("disable-diagnostics", Self::Disable),
+        ("restore-diagnostics", Self::Restore),
+    ];
+
     pub(crate) fn named(name: &str) -> Option<Self> {
-        match name {
-            "disable-next-line" => Some(Self::DisableNextLine),
-            "disable-diagnostics" => Some(Self::Disable),
-            "restore-diagnostics" => Some(Self::Restore),
-            _ => None,
-        }
+        Self::NAMES.into_iter().find(|it| it.0 == name).map(|(_, kind)| kind)
     }
 }
 

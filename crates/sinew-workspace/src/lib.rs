@@ -44,7 +44,7 @@ pub use git::{Commit, GitError, repository_root};
 pub use isolation::{Bug, isolated};
 pub use modules::{
     Artifact, CachedModule, Content, ModuleReference, Publication, ReferenceError, RegistryClient,
-    TemplateSpec, restore, sha256,
+    TemplateSpec, cached_references, restore, sha256,
 };
 pub use output::{Format, write_output};
 pub use parameter_file::ParameterFile;

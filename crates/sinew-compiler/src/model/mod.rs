@@ -304,7 +304,8 @@ impl Model {
             };
             if !file.is_ok() {
                 let code = if file.model.is_some() { "BCP104" } else { "BCP188" };
-                context.report(self.error(code, self.tree[path].span, "this file has errors"));
+                let message = "the file at this path has errors";
+                context.report(self.error(code, self.tree[path].span, message));
             }
         }
     }

@@ -21,6 +21,9 @@ use crate::{Page, SymbolKind};
 pub trait Folders {
     /// The names in a folder, each with whether it is a folder itself.
     fn entries(&self, folder: &Path) -> Vec<(String, bool)>;
+
+    /// The `br` references that a file can use without a download.
+    fn cached_modules(&self, from: &Path) -> Vec<String>;
 }
 
 pub struct Completions {
@@ -79,8 +82,11 @@ pub fn complete<'a>(
     folders: &'a dyn Folders,
 ) -> Option<Completions> {
     let context = Context::new(Cursor::new(names, offset), folders)?;
-    let mut found = context.resource_types().or_else(|| context.paths()).unwrap_or_else(|| {
-        Completions { span: context.inside_string(), items: context.items(), is_partial: false }
+    let special = context.directives().or_else(|| context.resource_types());
+    let mut found = special.or_else(|| context.paths()).unwrap_or_else(|| Completions {
+        span: context.inside_string(),
+        items: context.items(),
+        is_partial: false,
     });
     let mut seen = FxHashSet::default();
     found.items.retain(|item| seen.insert(item.label.clone()));

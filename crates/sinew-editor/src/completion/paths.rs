@@ -14,7 +14,13 @@ const TEMPLATES: &[&str] = &["bicep", "json", "jsonc"];
 impl Context<'_> {
     pub(super) fn paths(&self) -> Option<Completions> {
         let (tree, endings) = (self.cursor.tree, self.endings()?);
-        let typed = Some(tree.text(self.typed)).filter(|it| !it.contains(':'))?;
+        let typed = tree.text(self.typed);
+        if endings == TEMPLATES
+            && let Some(found) = self.registry_modules(typed)
+        {
+            return Some(found);
+        }
+        (!typed.contains(':')).then_some(())?;
         let written = &typed[..typed.rfind('/').map_or(0, |slash| slash + 1)];
         let own = tree.file.path();
         let folder = normalize_path(&own.with_file_name("").join(written));
@@ -42,6 +48,22 @@ impl Context<'_> {
         Some(Completions {
             span,
             items: entries.into_iter().map(offer).collect(),
+            is_partial: false,
+        })
+    }
+
+    /// Only the cache is asked, since nothing may go online for a half-typed address.
+    fn registry_modules(&self, typed: &str) -> Option<Completions> {
+        let start = ["br/", "br:"].into_iter().find(|it| typed.starts_with(it))?;
+        let cached = self.folders.cached_modules(self.cursor.tree.file.path()).into_iter();
+        let offer = |reference: String| {
+            let text = escaped(&reference) + self.quotes()[1];
+            Completion::new(reference, SymbolKind::Module).inserting(text, "")
+        };
+        let items = Vec::from_iter(cached.filter(|it| it.starts_with(start)).map(offer));
+        (!items.is_empty()).then(|| Completions {
+            span: self.inside_string(),
+            items,
             is_partial: false,
         })
     }

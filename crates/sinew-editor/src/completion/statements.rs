@@ -1,9 +1,10 @@
 //! Keywords, decorators and the other parts of a declaration's head.
 
 use sinew_compiler::{Decorated, decorators_of};
-use sinew_syntax::{DeclId, DeclKind, Imports, Node, TokenKind};
+use sinew_source::Span;
+use sinew_syntax::{DeclId, DeclKind, DirectiveKind, Imports, Node, TokenKind};
 
-use super::{Completion, Context};
+use super::{Completion, Completions, Context};
 use crate::SymbolKind;
 use crate::expected::{self, Expected};
 use crate::manual::{self, Callee};
@@ -64,6 +65,19 @@ impl Context<'_> {
             }
             (_, 1) => Vec::new(),
             _ => return None,
+        })
+    }
+
+    /// `None` unless the line starts with a `#`.
+    pub(super) fn directives(&self) -> Option<Completions> {
+        let (tree, end) = (self.cursor.tree, self.cursor.offset);
+        let line = tree.file.line(tree.file.position(end).line)?;
+        let typed = tree.text(Span { end, ..line }).trim_start().strip_prefix('#')?;
+        let names = DirectiveKind::NAMES.iter().filter(|_| !typed.contains([' ', '\t']));
+        Some(Completions {
+            span: Span { start: end - typed.len() as u32, end },
+            items: names.map(|(name, _)| keyword(name).inserting(format!("{name} "), "")).collect(),
+            is_partial: false,
         })
     }
 

@@ -5,21 +5,25 @@ use std::path::Path;
 use gen_lsp_types::{self as lsp, CompletionItemKind as Kind, TextDocumentPositionParams};
 use sinew_editor::{Completion, Completions, Folders, SymbolKind};
 use sinew_format::FormatError;
-use sinew_workspace::style_of;
+use sinew_workspace::{Workspace, cached_references, style_of};
 
 use super::{WholeFile, edits, markdown};
 use crate::client::Failure;
 use crate::documents::{range, text_edit};
 use crate::project::Project;
 
-struct OnDisk;
+struct OnDisk<'a>(&'a Workspace);
 
-impl Folders for OnDisk {
+impl Folders for OnDisk<'_> {
     fn entries(&self, folder: &Path) -> Vec<(String, bool)> {
         let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
         entries
             .filter_map(|it| Some((it.file_name().into_string().ok()?, it.path().is_dir())))
             .collect()
+    }
+
+    fn cached_modules(&self, from: &Path) -> Vec<String> {
+        self.0.config_for(from).map(|config| cached_references(&config)).unwrap_or_default()
     }
 }
 
@@ -29,7 +33,7 @@ pub(super) fn completion(
 ) -> Option<lsp::CompletionList> {
     let (file, offset) = project.place(&at)?;
     let Completions { span, items, is_partial } =
-        sinew_editor::complete(file.semantics()?, offset, &OnDisk)?;
+        sinew_editor::complete(file.semantics()?, offset, &OnDisk(&project.typed))?;
     let range = range(file.file(), span);
     let item = |(position, offer): (usize, Completion)| {
         let Completion { label, kind, detail, documentation, text: [before, after] } = offer;

@@ -16,7 +16,7 @@ fn widgets(name: &str, version: &str) -> Value {
         {"$type": "StringLiteralType", "value": "Basic"},
         {"$type": "UnionType", "elements": [to(1), to(0)]},
         {"$type": "ObjectType", "name": "Widget", "properties": {
-            "tier": {"type": to(2), "flags": 1, "description": "dropped"},
+            "tier": {"type": to(2), "flags": 1, "description": "What it costs."},
             "next": {"type": to(3), "flags": 2}}},
         {"$type": "ResourceType", "name": format!("{name}@{version}"), "body": to(3),
          "readableScopes": 12, "writableScopes": 8},
@@ -69,6 +69,14 @@ fn cycles_are_kept_and_equal_types_are_shared() {
     let tier = Node::Enum { values: vec!["Basic".into()], open: true };
     assert_eq!(*schemas.node(new[0].node).unwrap(), tier);
     assert_eq!(new[1].node, schemas.resource("My.Rp/widgets", "2024-01-01").unwrap().unwrap().body);
+}
+
+#[test]
+fn a_description_is_found_by_the_position_of_its_property() {
+    let schemas = Schemas::open(two_versions()).unwrap();
+    let body = schemas.resource("My.Rp/widgets", "2024-01-01").unwrap().unwrap().body;
+    let descriptions = [0, 1, 2].map(|position| schemas.description(body, position));
+    assert_eq!(descriptions, [None, Some("What it costs.".into()), None]);
 }
 
 #[test]

@@ -30,6 +30,7 @@ mod project;
 mod providers;
 mod publish;
 mod readable;
+mod released;
 mod repair;
 mod repository;
 mod saved_forms;

@@ -58,6 +58,11 @@ fn keywords_and_decorators_fit_their_place() {
         desk.labels("targetScope = '§'"),
         ["resourceGroup", "subscription", "managementGroup", "tenant"]
     );
+    assert_eq!(
+        desk.accepting("  #dis§\nvar a = 1", "disable-next-line"),
+        "  #disable-next-line \nvar a = 1"
+    );
+    assert_eq!(desk.labels("#disable-next-line §\nvar a = 1"), [""; 0]);
     for silent in
         ["// a §", "param §", "var a = 'text §'", "var a = 1 §", "var a = { b:§", "var a = [for §"]
     {
@@ -186,6 +191,24 @@ fn modules_offer_their_paths_parameters_and_outputs() {
         assert_eq!(desk.labels(&format!("{module} params: {{ stage: '§' }} }}")), ["dev", "prod"]);
         assert_eq!(desk.labels(&format!("{module}}}\nvar u = m.outputs.§")), ["url"]);
     }
+}
+
+#[test]
+fn registry_modules_are_offered_from_the_cache() {
+    let config = r#"{ "cacheRootDirectory": "held",
+        "moduleAliases": { "br": { "team": { "registry": "localhost:5000", "modulePath": "ours" } } } }"#;
+    let mut desk = Desk::with(&[
+        ("bicepconfig.json", config),
+        ("held/br/localhost$5000/ours$web/0.9.0$/main.json", "{}"),
+        ("held/br/localhost$5000/ours$web/0.10.0$/main.json", "{}"),
+        ("held/br/localhost$5000/ours$web/0.11.0$/lock", ""),
+        ("held/br/localhost$5000/theirs/V1$1/main.json", "{}"),
+    ]);
+    assert_eq!(desk.labels("module m 'br/§'"), ["br/team:web:0.10.0", "br/team:web:0.9.0"]);
+    assert_eq!(
+        desk.accepting("import * as a from 'br:loc§", "br:localhost:5000/theirs:V1"),
+        "import * as a from 'br:localhost:5000/theirs:V1'"
+    );
 }
 
 #[test]

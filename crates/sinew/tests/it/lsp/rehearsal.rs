@@ -5,6 +5,7 @@ use sinew_probe::offset_of;
 
 use super::{Desk, LIBRARY, MODULE, WIDGET, list};
 use crate::project::{LOSES_A_SUBNET, parameter_file};
+use crate::released::project_with_first_pack;
 
 const STORES: &str = "param stage string
 param stamp string = utcNow('yyyy')
@@ -90,6 +91,13 @@ fn hover_gives_types_and_documentation() {
     ] {
         desk.hover_says("main.bicep", marked, parts);
     }
+}
+
+#[test]
+fn a_pack_without_descriptions_still_gives_types() {
+    let mut desk = Desk::on(project_with_first_pack(), json!({}));
+    desk.type_in("main.bicep", &format!("{WIDGET} = {{ name: 'w', sku: {{ size: 'a' }} }}"));
+    desk.hover_says("main.bicep", "§size", &["size: string // required"]);
 }
 
 #[test]
