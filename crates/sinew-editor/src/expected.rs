@@ -39,7 +39,9 @@ impl<'a> Expected<'a> {
         };
         let item = |position| Self { types: self.each(|ty| ty.item(position)) };
         let inner = match tree[parent].kind {
-            ExprKind::Array(ref items) => item(items.iter().take_while(|it| **it != child).count()),
+            ExprKind::Array(ref items) => {
+                item(items.partition_point(|it| tree[*it].span.start < tree[child].span.start))
+            }
             ExprKind::For { body, .. } if body == child => item(0),
             ExprKind::Ternary { condition, .. } if condition != child => self.clone(),
             ExprKind::Paren(_) | ExprKind::Binary { op: BinaryOp::Coalesce, .. } => self.clone(),

@@ -118,11 +118,7 @@ impl<'a> Finder<'a> {
         match node {
             Node::Decl(id) => {
                 let Some(kind) = SymbolKind::of(&tree[id].kind) else { return };
-                let name = &tree[id].name;
-                let assigned = expected::parameter(self.names, &name.text)
-                    .filter(|_| kind == SymbolKind::Parameter)
-                    .and_then(TypeMember::declaration);
-                self.add(name.span, kind, Some(assigned.cloned().unwrap_or(tree.at(name.span))));
+                self.add(tree[id].name.span, kind, Some(self.origin(id)));
             }
             Node::Decorator(call) => {
                 if let ExprKind::Call { name, .. } = &tree[call].kind {
@@ -138,6 +134,16 @@ impl<'a> Finder<'a> {
             Node::Expr(id) => self.expression(id),
             Node::Type(id) => self.written_type(id),
         }
+    }
+
+    /// The name of a declaration, or that of the parameter which it assigns.
+    fn origin(&self, id: DeclId) -> Location {
+        let name = &self.tree[id].name;
+        let parameter = match self.tree[id].kind {
+            DeclKind::Assignment { .. } => expected::parameter(self.names, &name.text),
+            _ => None,
+        };
+        parameter.and_then(TypeMember::declaration).cloned().unwrap_or(self.tree.at(name.span))
     }
 
     fn expression(&mut self, id: ExprId) {
@@ -188,12 +194,8 @@ impl<'a> Finder<'a> {
         let (tree, text) = (self.tree, self.tree.text(span));
         match (meaning, self.imports.get(text)) {
             (Some(Meaning::Declaration(id)), _) => {
-                let name = &tree[id].name;
-                let is_assigned = matches!(tree[id].kind, DeclKind::Assignment { .. });
-                let parameter = expected::parameter(self.names, &name.text).filter(|_| is_assigned);
-                let target = parameter.and_then(TypeMember::declaration).cloned();
                 let kind = SymbolKind::of(&tree[id].kind).unwrap_or(SymbolKind::Variable);
-                self.add(span, kind, Some(target.unwrap_or(tree.at(name.span))));
+                self.add(span, kind, Some(self.origin(id)));
             }
             (Some(Meaning::Local(id)), _) => {
                 self.add(span, SymbolKind::Variable, Some(tree.at(tree[id].span)));
