@@ -46,6 +46,13 @@ struct Source {
     problems: Vec<Problem>,
 }
 
+impl Published {
+    /// An editor may drop what it was told of a file that it closes, and open it again at once.
+    pub(super) fn doubt(&mut self) {
+        self.sent.version = None;
+    }
+}
+
 impl From<Diagnostic> for Problem {
     fn from(diagnostic: Diagnostic) -> Self {
         Self { diagnostic, finding: None, can_disable: false }

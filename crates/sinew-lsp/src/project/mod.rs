@@ -104,6 +104,7 @@ impl Project {
             Change::Closed(path) => {
                 self.buffers.close(&path);
                 self.documents.0.remove(&path);
+                self.published.get_mut(&path).into_iter().for_each(Published::doubt);
                 self.rehearsals.doubt_listing(false);
                 self.pending.edited.push(path);
             }

@@ -39,6 +39,17 @@ fn the_second_run_fails_while_the_text_is_unsaved() {
 }
 
 #[test]
+fn a_file_that_is_opened_again_at_once_gets_its_findings_again() {
+    let mut desk = Desk::with(&[("main.bicep", LOSES_A_SUBNET)]);
+    // Only sometimes does the opening come before the server has dealt with the closing.
+    for _ in 0..20 {
+        desk.open("main.bicep");
+        assert_eq!(desk.faults("main.bicep"), ["child-deleted: subnets"]);
+        desk.close("main.bicep");
+    }
+}
+
+#[test]
 fn the_compiler_and_the_linter_report_once_at_the_right_place_after_emoji_and_crlf() {
     let mut desk = Desk::with(&[]);
     for start in ["", "\u{feff}"] {
