@@ -32,13 +32,13 @@ pub(crate) static OF_INPUT: &[Rule] = &[
         "decompile",
         "A part of an ARM template does not carry over to Bicep as it is",
         "The message says what became of it. Where it is an error, replace the `TODO` in the \
-            Bicep. docs/decompile.md lists what Bicep cannot express.",
+            Bicep. docs/guides/decompile.md lists what Bicep cannot express.",
     ),
     notice(
         "invalid-configuration",
         "sinew.toml cannot be read",
         "Correct the key or value that the message points to. An unknown key or rule is an \
-            error, so that a typing mistake cannot turn a check off. docs/configuration.md lists them.",
+            error, so that a typing mistake cannot turn a check off. docs/reference/configuration.md lists them.",
     ),
     notice(
         "invalid-json",
@@ -62,7 +62,7 @@ pub(crate) static OF_INPUT: &[Rule] = &[
     notice(
         "limit-exceeded",
         "The input is larger, deeper or expands further than sinew allows",
-        "The message names the limit, and docs/limits.md lists them all. They are fixed, and \
+        "The message names the limit, and docs/reference/limits.md lists them all. They are fixed, and \
             lie above what Azure accepts, so look for a mistake: a value or module that uses another \
             twice at each step, a generated file, or a file that is not Bicep.",
     ),
@@ -82,6 +82,6 @@ pub(crate) static OF_INPUT: &[Rule] = &[
         "unsupported",
         "The file uses a feature of Bicep that sinew does not compile",
         "Build this file with the official compiler. `sinew check` still rehearses what it \
-            can, and lists the rest as unchecked. docs/compatibility.md lists these features.",
+            can, and lists the rest as unchecked. docs/reference/compatibility.md lists these features.",
     ),
 ];

@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
         shows the condition that matched with the value that it saw.",
     remedy: "\
         Make the write meet the rule, or ask the assignment's owner for an exemption. \
-        docs/policy.md says how to give sinew the policies that are in force.",
+        docs/guides/policy.md says how to give sinew the policies that are in force.",
     example: Some(example!("policy-denied")),
     errors: &[errors::DISALLOWED_BY_POLICY],
     origin: Origin::Trace(detect),

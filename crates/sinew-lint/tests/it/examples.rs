@@ -11,7 +11,7 @@ const INTRODUCTION: &str = "\
 # The linter's rules
 
 These are the rules of the official linter, under its names and at its default levels. \
-[Linting](lint.md) says how to run and configure them, and `sinew explain RULE` prints any section \
+[Linting](../guides/lint.md) says how to run and configure them, and `sinew explain RULE` prints any section \
 of this page.
 
 | Rule | Default | Finds |
@@ -62,6 +62,6 @@ fn the_manual_lists_every_rule() {
         format!("| [`{name}`](#{name}) | {level} | {summary} |\n")
     };
     let parts = LINTS.iter().map(row).chain(LINTS.iter().map(section));
-    expect_file!["../../../../docs/lint-rules.md"]
+    expect_file!["../../../../docs/generated/lint-rules.md"]
         .assert_eq(&(INTRODUCTION.to_owned() + &String::from_iter(parts)));
 }

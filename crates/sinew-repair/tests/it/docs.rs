@@ -4,7 +4,7 @@ use sinew_workspace::Settings;
 
 use crate::project::{Project, described};
 
-const MANUAL: &str = include_str!("../../../../docs/repair.md");
+const MANUAL: &str = include_str!("../../../../docs/guides/repair.md");
 const HUB: &str = include_str!("../../../../examples/hub/main.bicep");
 
 #[test]

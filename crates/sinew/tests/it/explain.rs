@@ -28,7 +28,7 @@ fn the_code_that_a_diagnostic_points_to_is_known() {
     let project = Project::with(&[("main.bicep", &format!("var a = {}", "[".repeat(300)))]);
     let line = project.sinew("build main.bicep --diagnostics-format default").exits(1);
     let line = line.says("[sinew explain limit-exceeded]").stderr;
-    Run::of(project.command(SINEW, "explain").arg(line)).exits(0).says("docs/limits.md");
+    Run::of(project.command(SINEW, "explain").arg(line)).exits(0).says("docs/reference/limits.md");
     for code in ["unsupported", "no-schemas", "unreadable-schemas", "invalid-json"] {
         project.sinew(&format!("explain {code}")).exits(0).says(code).says("Remedy");
     }

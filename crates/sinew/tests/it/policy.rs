@@ -296,7 +296,7 @@ fn a_repair_never_writes_a_form_that_is_denied() {
 
 #[test]
 fn the_manuals_own_rule_and_settings_work() {
-    let manual = include_str!("../../../../docs/policy.md");
+    let manual = include_str!("../../../../docs/guides/policy.md");
     let block = |language: &str| {
         manual.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap()
     };

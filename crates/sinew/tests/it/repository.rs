@@ -24,7 +24,7 @@ fn a_modules_fault_is_reported_once_and_a_broken_file_stops_nothing() {
 
 #[test]
 fn the_documented_settings_describe_a_stack() {
-    let manual = include_str!("../../../../docs/configuration.md");
+    let manual = include_str!("../../../../docs/reference/configuration.md");
     let settings = manual.split("```toml").nth(1).unwrap().split("```").next().unwrap();
     let project = Project::with(&[
         ("sinew.toml", settings),

@@ -117,7 +117,7 @@ fn a_real_plan_is_read() {
 #[test]
 #[ignore = "needs Terraform"]
 fn the_documented_recipe_registers_what_a_template_needs() {
-    let manual = include_str!("../../../../docs/providers.md");
+    let manual = include_str!("../../../../docs/guides/providers.md");
     let recipe = manual.split("```hcl\n").nth(1).unwrap().split("```").next().unwrap();
     let group = "resource \"azurerm_resource_group\" \"it\" {\n  name     = \"rg\"\n  location = \"eastus\"\n}\n";
     let project = project();

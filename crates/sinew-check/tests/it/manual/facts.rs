@@ -6,7 +6,7 @@ use super::table;
 const INTRODUCTION: &str = "\
 # Facts
 
-These pages list the curated facts of each namespace, with their evidence. `sinew explain TYPE` also prints those that are generated from specifications. [The model](../model.md) says what the footings mean, and [facts/README.md](../../facts/README.md) how to add a fact. A fact that holds for several types counts for each.
+These pages list the curated facts of each namespace, with their evidence. `sinew explain TYPE` also prints those that are generated from specifications. [The model](../../reference/model.md) says what the footings mean, and [facts/README.md](../../../facts/README.md) how to add a fact. A fact that holds for several types counts for each.
 ";
 
 /// Each page's file name and text.

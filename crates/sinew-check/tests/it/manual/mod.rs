@@ -12,7 +12,7 @@ use std::{env, fs};
 const NOTICE: &str = "<!-- Generated: SINEW_UPDATE_DOCS=1 cargo test -p sinew-check manual -->\n";
 
 fn in_docs(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/generated").join(name)
 }
 
 fn assert_current(name: &str, body: &str) {
@@ -22,7 +22,10 @@ fn assert_current(name: &str, body: &str) {
         fs::write(&path, &page).unwrap();
     }
     let saved = fs::read_to_string(&path).unwrap();
-    assert!(saved.lines().eq(page.lines()), "docs/{name} is out of date; see its first line");
+    assert!(
+        saved.lines().eq(page.lines()),
+        "docs/generated/{name} is out of date; see its first line"
+    );
 }
 
 fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
