@@ -3,10 +3,8 @@
 use ecow::{EcoString, eco_format};
 use indexmap::IndexMap;
 use sinew_arm::{Object, Value};
-use sinew_syntax::DeclKind;
 
 use crate::marks::{EXPORT_MARK, EXPORTED_VARIABLES};
-use crate::model::Model;
 
 /// The ARM namespace of functions that are declared in Bicep.
 pub(crate) const FUNCTION_NAMESPACE: &str = "__bicep";
@@ -18,21 +16,6 @@ pub enum ExportKind {
     Type,
     Variable,
     Function,
-}
-
-pub(crate) fn of_model(model: &Model) -> Exports {
-    let exported = model.tree.top_level.iter().filter_map(|id| {
-        let decl = &model.tree[*id];
-        model.decorator(&decl.decorators, "export")?;
-        let kind = match decl.kind {
-            DeclKind::Type { .. } => ExportKind::Type,
-            DeclKind::Var { .. } => ExportKind::Variable,
-            DeclKind::Func(_) => ExportKind::Function,
-            _ => return None,
-        };
-        Some((decl.name.text.clone(), kind))
-    });
-    exported.collect()
 }
 
 pub(crate) fn of_template(template: &Object) -> Exports {

@@ -1,39 +1,28 @@
 //! Leads from a pointer into a compiled template back to the Bicep.
 
 use std::borrow::Cow;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-use sinew_arm::json::JsonMap;
 use sinew_source::{Location, Mapped, Pointer, SourceMap, Span};
 use sinew_syntax::DeclId;
 
-use crate::lower::{Entry, Term, TermKind, lower};
-use crate::model::{Link, Model};
-use crate::phases::Context;
-use crate::{Compilation, Host, Options, emit};
+use crate::context::Context;
+use crate::emit;
+use crate::lower::lower;
+use crate::model::{Compilation, Link, Model, Outline, Places};
+use crate::term::{Entry, Term, TermKind};
+
+impl Compilation {
+    /// Leads from the template or parameters document to the source. It is built on first use.
+    pub fn source_map(self: &Arc<Self>) -> Arc<dyn SourceMap> {
+        Arc::clone(self) as Arc<dyn SourceMap>
+    }
+}
 
 impl SourceMap for Compilation {
     fn locate(&self, pointer: &Pointer) -> Mapped {
         locate(self, &pointer.steps().collect::<Vec<_>>())
     }
-}
-
-/// What a file keeps so that places in its template can be found.
-pub(crate) enum Places {
-    Json(JsonMap),
-    /// Most files are never asked about, so a file is lowered again when it first is.
-    Bicep {
-        host: Arc<dyn Host>,
-        options: Options,
-        outline: OnceLock<Outline>,
-    },
-}
-
-pub(crate) struct Outline {
-    document: Term,
-    /// The name of each declaration, by its whole span.
-    names: FxHashMap<Span, Span>,
 }
 
 impl Outline {

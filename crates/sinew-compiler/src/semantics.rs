@@ -6,11 +6,13 @@ use sinew_arm::Value;
 use sinew_syntax::{Decl, DeclId, DeclKind, Decorator, ExprId, Imports, LocalId, Tree, TypeId};
 use sinew_types::Schemas;
 
-use crate::map::Places;
-use crate::model::{Link, Model, Symbol, TargetScope};
-use crate::phases::Context;
-use crate::typing::{self, Analysis, ValueType};
-use crate::{Compilation, ExportKind, emit, lower};
+use crate::context::Context;
+use crate::exports::ExportKind;
+use crate::lower::lower_expression;
+use crate::model::{Compilation, Link, Model, Places, Symbol};
+use crate::target_scope::TargetScope;
+use crate::types::{Analysis, ValueType};
+use crate::{builtins, term, typing};
 
 /// Available for every Bicep file, whether or not it has errors.
 #[derive(Clone, Copy)]
@@ -121,8 +123,8 @@ impl<'a> Semantics<'a> {
         let Places::Bicep { host, options, .. } = &self.file.places else { return None };
         self.file.template()?;
         let mut context = Context::new(host, *options);
-        let term = lower::alone(self.model, &mut context, expr);
-        (!context.found.has_errors()).then(|| emit::json(&term))
+        let term = lower_expression(self.model, &mut context, expr);
+        (!context.found.has_errors()).then(|| term::json(&term))
     }
 
     /// The functions of a resource, such as `listKeys`.
@@ -252,7 +254,7 @@ impl<'a> Semantics<'a> {
 
     /// `az` or `sys`: what goes before a built-in function or decorator that the file hides.
     pub fn namespace_of(self, function: &str) -> &'static str {
-        typing::namespace_of(function)
+        builtins::namespace_of(function)
     }
 
     pub fn targets_resource_group(self) -> bool {

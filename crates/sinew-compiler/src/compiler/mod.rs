@@ -1,5 +1,6 @@
 //! Finds the files that an entry file reaches, and compiles each of them once, leaves first.
 
+mod phases;
 mod revise;
 
 use std::path::{Path, PathBuf};
@@ -13,9 +14,10 @@ use sinew_arm::Object;
 use sinew_source::{Diagnostic, Location, ReadError, SourceFile, normalize_path};
 use sinew_syntax::{DeclId, DeclKind, Dialect, ExprKind, Tree};
 
-use crate::model::Link;
-use crate::phases::{self, Context};
-use crate::{Compilation, ExternalModule, Host, Lack, Unavailable, graph, paths};
+use crate::context::{Context, Lack, Options, Unavailable};
+use crate::host::{ExternalModule, Host};
+use crate::model::{Compilation, Link};
+use crate::{graph, paths};
 
 /// The longest chain of files that name each other. Azure itself nests deployments far less.
 pub const MAX_MODULE_DEPTH: usize = 40;
@@ -38,13 +40,6 @@ pub struct Compiler {
 }
 
 type Units = FxHashMap<PathBuf, Arc<Unit>>;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    /// For rehearsal: a module or an extension that is not at hand is listed as
-    /// [`Unavailable`] instead of being an error. The template is then not fit to deploy.
-    pub lenient: bool,
-}
 
 /// One file. Neither cell is filled by code that waits for another cell or starts parallel work,
 /// so threads that meet at a cell cannot deadlock.

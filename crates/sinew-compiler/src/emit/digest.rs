@@ -1,3 +1,5 @@
+//! Hashes and measures a template.
+
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
@@ -5,35 +7,23 @@ use rustc_hash::FxHashMap;
 use sinew_arm::{Object, Value};
 use siphasher::sip::SipHasher13;
 
-use crate::Compilation;
+use crate::model::{Compilation, Digest};
 
-/// A template's hash and size. A nested template counts by its own digest, so that no part of a
-/// deployment is read twice, however deep or often it is nested.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Digest {
-    pub(crate) hash: u64,
-    /// Roughly, as compact JSON.
-    pub(crate) bytes: u64,
+pub(crate) fn digest_of_text(json: &str) -> Digest {
+    Digest {
+        hash: SipHasher13::new().hash(json.as_bytes()),
+        bytes: json.split_ascii_whitespace().map(|word| word.len() as u64).sum(),
+    }
 }
 
-impl Digest {
-    pub(crate) fn of_text(json: &str) -> Self {
-        Self {
-            hash: SipHasher13::new().hash(json.as_bytes()),
-            bytes: json.split_ascii_whitespace().map(|word| word.len() as u64).sum(),
-        }
-    }
-
-    pub(crate) fn of<'a>(
-        template: &Object,
-        nested: impl Iterator<Item = &'a Arc<Compilation>>,
-    ) -> Self {
-        let nested =
-            nested.filter_map(|file| Some((file.template()?.address(), file.output.digest)));
-        let mut reader = Reader { nested: nested.collect(), hasher: SipHasher13::new(), bytes: 0 };
-        reader.object(template);
-        Self { hash: reader.hasher.finish(), bytes: reader.bytes }
-    }
+pub(super) fn digest<'a>(
+    template: &Object,
+    nested: impl Iterator<Item = &'a Arc<Compilation>>,
+) -> Digest {
+    let nested = nested.filter_map(|file| Some((file.template()?.address(), file.output.digest)));
+    let mut reader = Reader { nested: nested.collect(), hasher: SipHasher13::new(), bytes: 0 };
+    reader.object(template);
+    Digest { hash: reader.hasher.finish(), bytes: reader.bytes }
 }
 
 struct Reader {

@@ -5,8 +5,9 @@ use indexmap::IndexMap;
 use sinew_arm::{Value, object};
 use sinew_syntax::Tree;
 
-use crate::lower::{Entry, Resource, Template, Term, TermKind};
-use crate::model::TargetScope;
+use crate::lower::{Resource, Template};
+use crate::target_scope::TargetScope;
+use crate::term::{Entry, Term, TermKind};
 
 // The official compiler's words, which are part of the template.
 const EXTENSION_CONFIGS: &str = "Enable defining extension configs for modules";

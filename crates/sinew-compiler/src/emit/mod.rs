@@ -2,22 +2,18 @@
 
 mod digest;
 mod document;
-mod expression;
-mod json;
 
 use sinew_arm::{Object, Value, object};
 
-use crate::lower::Term;
-use crate::model::Model;
-pub(crate) use digest::Digest;
+use crate::model::{Digest, Model};
+use crate::term::{self, Term};
+pub(crate) use digest::digest_of_text;
 pub(crate) use document::document;
-pub(crate) use expression::expression;
-pub(crate) use json::json;
 
 /// The JSON of a [`document`], signed with a hash of its content.
 pub(crate) fn template(model: &Model, document: &Term) -> (Object, Digest) {
-    let Value::Object(mut template) = json(document) else { return Default::default() };
-    let digest = Digest::of(&template, model.linked_files());
+    let Value::Object(mut template) = term::json(document) else { return Default::default() };
+    let digest = digest::digest(&template, model.linked_files());
     let generator = object! {
         "name" => "sinew",
         "version" => env!("CARGO_PKG_VERSION"),

@@ -3,10 +3,11 @@
 use sinew_arm::Value;
 use sinew_syntax::{DeclKind, ExprId, ExprKind, LocalId, Name};
 
+use super::Lowerer;
 use super::identity::DEPLOYMENTS_VERSION;
 use super::types::is_secure_output;
-use super::{Entry, Lowerer, Term, TermKind};
 use crate::model::{Origin, Reference, Symbol};
+use crate::term::{Entry, Term, TermKind};
 
 /// Functions that give some of the items of their first argument.
 const SELECTING_FUNCTIONS: [&str; 7] =

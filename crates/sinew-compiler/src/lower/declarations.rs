@@ -5,10 +5,11 @@ use rustc_hash::FxHashMap;
 use sinew_arm::Object;
 use sinew_syntax::{Decl, DeclId, DeclKind, ExprId, ExprKind, Function};
 
-use super::{Entry, Local, Lowerer, Template, Term, TermKind, unknown_value};
+use super::{Local, Lowerer, Template, unknown_value};
 use crate::exports::{ExportKind, FUNCTION_NAMESPACE};
 use crate::marks::{EXPORT_MARK, EXPORTED_VARIABLES};
 use crate::model::Reference;
+use crate::term::{Entry, Term, TermKind};
 
 /// Starts the names of variables that hold what a `load…` function read.
 pub(super) const LOADED: &str = "$fxv#";

@@ -3,8 +3,8 @@
 use sinew_arm::Value;
 use sinew_syntax::Decorator;
 
-use super::{Lowerer, Term};
-use crate::emit;
+use super::Lowerer;
+use crate::term::{self, Term};
 
 impl Lowerer<'_, '_> {
     pub(super) fn decorator_value(
@@ -12,7 +12,7 @@ impl Lowerer<'_, '_> {
         decorators: &[Decorator],
         name: &str,
     ) -> Option<Value> {
-        Some(emit::json(&self.decorator_argument(decorators, name)?))
+        Some(term::json(&self.decorator_argument(decorators, name)?))
     }
 
     pub(super) fn decorator_argument(

@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 use sinew_source::Span;
 use sinew_syntax::{DeclId, DeclKind, ExprId, ExprKind, Tree};
 
-use super::{Lowerer, Term};
-use crate::emit;
+use super::Lowerer;
 use crate::model::{Reference, Symbol, Use};
+use crate::term::{self, Term};
 
 pub(super) fn parents(tree: &Tree) -> Vec<Option<ExprId>> {
     let mut parents = vec![None; tree.expr_ids().len()];
@@ -49,7 +49,7 @@ impl Lowerer<'_, '_> {
             let name = self.symbolic_name(decl);
             let member = member.filter(|_| !whole.contains(&decl));
             // Like the official compiler, this names a member once for each place that picks it.
-            if written.insert((decl, member.as_ref().map(|term| (indexed, emit::expression(term)))))
+            if written.insert((decl, member.as_ref().map(|term| (indexed, term::expression(term)))))
             {
                 named.push((
                     name.to_ascii_lowercase(),

@@ -1,14 +1,15 @@
 //! Bicep's operators, literals and calls, as ARM's functions.
 
 use ecow::{EcoString, eco_format};
-use sinew_arm::Value;
+use sinew_arm::{Object, Value};
 use sinew_source::Span;
 use sinew_syntax::{BinaryOp, DeclId, DeclKind, ExprId, ExprKind, LocalId, Member, Name, UnaryOp};
 
-use super::{Entry, Local, Loop, Lowerer, Term, TermKind};
-use crate::exports::FUNCTION_NAMESPACE;
-use crate::model::{Namespace, Symbol};
-use crate::{Lack, Unavailable};
+use super::{Local, Lowerer};
+use crate::context::{Lack, Unavailable};
+use crate::exports::{FUNCTION_NAMESPACE, members};
+use crate::model::{Model, Namespace, Symbol};
+use crate::term::{Entry, Loop, Term, TermKind};
 
 impl Lowerer<'_, '_> {
     pub(super) fn expr(&mut self, id: ExprId) -> Term {
@@ -134,7 +135,7 @@ impl Lowerer<'_, '_> {
             Some(Symbol::Decl(decl)) => self.declared(id, decl, slot),
             Some(Symbol::Imported(index)) => Term::named("variables", self.imports.name(index)),
             Some(Symbol::Wildcard(import)) => self.imports.variables_of(self.model, import),
-            Some(Symbol::Base(extends)) => crate::parameters::inherited_values(self.model, extends),
+            Some(Symbol::Base(extends)) => inherited_values(self.model, extends),
             Some(Symbol::Extension(index)) => {
                 Term::named("extensions", self.model.extensions[index].name.text.clone())
             }
@@ -330,4 +331,13 @@ fn binary(op: BinaryOp, operands: [Term; 2]) -> Term {
         BinaryOp::Modulo => "mod",
     };
     Term::call(function, operands)
+}
+
+/// `base`: the values of the file that an `extends` names.
+fn inherited_values(model: &Model, extends: DeclId) -> Term {
+    let base = model.linked_file(extends).and_then(|file| file.parameters());
+    let assigned = members(base.and_then(|base| base.document.get("parameters")));
+    let values: Object =
+        assigned.filter_map(|(name, it)| Some((name.clone(), it.get("value")?.clone()))).collect();
+    Term::data(&values.into())
 }

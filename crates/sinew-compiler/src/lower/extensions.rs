@@ -3,9 +3,10 @@
 use ecow::EcoString;
 use sinew_syntax::{DeclId, ExprId};
 
+use super::Lowerer;
 use super::resource::wrapped;
-use super::{Entry, Lowerer, Term, TermKind};
 use crate::model::{Extension, Origin, Provider};
+use crate::term::{Entry, Term, TermKind};
 
 /// What the official compiler writes for `extension az`: the version of its own schemas.
 const AZURE: (&str, &str) = ("AzureResourceManager", "0.2.896");

@@ -4,8 +4,10 @@ use ecow::eco_format;
 use sinew_arm::Value;
 use sinew_syntax::{DeclId, DeclKind, ExprKind};
 
-use super::{Lowerer, Term, TermKind};
-use crate::model::{Reference, ResourceType, Scope, TargetScope};
+use super::Lowerer;
+use crate::model::{Reference, ResourceType, Scope};
+use crate::target_scope::TargetScope;
+use crate::term::{Term, TermKind};
 
 pub(super) const DEPLOYMENTS_VERSION: &str = "2025-04-01";
 const DEPLOYMENTS: &str = "Microsoft.Resources/deployments";

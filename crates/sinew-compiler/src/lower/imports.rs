@@ -6,31 +6,18 @@ use std::sync::Arc;
 
 use ecow::{EcoString, eco_format};
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
 use sinew_arm::expr::Meaning;
 use sinew_arm::{Expr, Object, Value, object};
 use sinew_syntax::DeclId;
 
 use super::declarations::LOADED;
-use super::{Entry, Term};
 use crate::exports::{self, ExportKind, FUNCTION_NAMESPACE};
 use crate::marks::{EXPORT_MARK, IMPORTED_FROM};
-use crate::model::Model;
-use crate::{Compilation, paths};
+use crate::model::{Compilation, ImportOrigin, ImportOrigins, Model};
+use crate::paths;
+use crate::term::{Entry, Term};
 
 pub(super) const DEFINITIONS: &str = "#/definitions/";
-
-/// For each name that a template has by import, where it was declared.
-pub(crate) type Origins = FxHashMap<(ExportKind, EcoString), Origin>;
-
-#[derive(Clone)]
-pub(crate) struct Origin {
-    file: Arc<Compilation>,
-    /// The reference, if it came from a registry.
-    external: Option<EcoString>,
-    kind: ExportKind,
-    name: EcoString,
-}
 
 type Key = (*const Compilation, ExportKind, EcoString);
 
@@ -42,7 +29,7 @@ pub(super) struct Closure {
 }
 
 struct Item {
-    origin: Origin,
+    origin: ImportOrigin,
     /// How this file would write the path of the other.
     source: EcoString,
     /// Here. A function's has its namespace.
@@ -59,7 +46,7 @@ impl Closure {
             let external =
                 model.link(import.decl).external().map(|it| it.reference.as_str().into());
             let (file, kind, name) = (Arc::clone(&import.file), import.kind, import.name.clone());
-            let index = closure.add(model, Origin { file, external, kind, name });
+            let index = closure.add(model, ImportOrigin { file, external, kind, name });
             if let (Some(alias), "") = (&import.alias, closure.items[index].name.as_str()) {
                 closure.items[index].name = qualified(kind, alias);
             }
@@ -82,7 +69,7 @@ impl Closure {
         closure
     }
 
-    fn add(&mut self, model: &Model, origin: Origin) -> usize {
+    fn add(&mut self, model: &Model, origin: ImportOrigin) -> usize {
         let entry = self.items.entry(origin.key());
         let index = entry.index();
         entry.or_insert_with(|| {
@@ -132,7 +119,7 @@ impl Closure {
         }))
     }
 
-    pub(super) fn origins(&self) -> Origins {
+    pub(super) fn origins(&self) -> ImportOrigins {
         let items = self.items.values();
         items
             .map(|item| ((item.origin.kind, unqualified(&item.name).into()), item.origin.clone()))
@@ -185,7 +172,7 @@ impl Item {
     }
 }
 
-impl Origin {
+impl ImportOrigin {
     fn key(&self) -> Key {
         (Arc::as_ptr(&self.file), self.kind, self.name.clone())
     }

@@ -13,7 +13,6 @@ mod identity;
 mod imports;
 mod resource;
 mod template;
-mod term;
 mod types;
 mod version;
 
@@ -24,13 +23,12 @@ use sinew_arm::{Kind, Object, Unknown, Value};
 use sinew_source::Span;
 use sinew_syntax::{self as syntax, DeclId, ExprId, ExprKind, Node, Tree};
 
+use crate::context::Context;
 use crate::model::Model;
-use crate::phases::Context;
+use crate::term::{Loop, Term, TermKind};
 pub(crate) use extensions::CONFIG_SECRET;
-pub(crate) use imports::Origins;
 pub(crate) use resource::{PARAMETER_SECRET, secret_reference};
 pub(crate) use template::{Resource, Template};
-pub(crate) use term::{Entry, Loop, Term, TermKind};
 
 /// Inlining can nest values more deeply than the source does, but not without end.
 const MAX_DEPTH: usize = 2 * syntax::MAX_NESTING as usize;
@@ -41,11 +39,11 @@ const MAX_TERMS: usize = 2_000_000;
 
 /// The model must be free of errors. The result is meaningless if more are reported.
 pub(crate) fn lower(model: &Model, context: &mut Context) -> Template {
-    lower_and(model, context, |_, template| template)
+    lower_then(model, context, |_, template| template)
 }
 
-/// One expression of the template, as a loop for each loop that it is in.
-pub(crate) fn alone(model: &Model, context: &mut Context, expr: ExprId) -> Term {
+/// Lowers one expression of the file. The result is wrapped in each loop whose variables it needs.
+pub(crate) fn lower_expression(model: &Model, context: &mut Context, expr: ExprId) -> Term {
     let (tree, span) = (&model.tree, model.tree[expr].span);
     let loops = tree.nodes_at(span.start).into_iter().filter_map(|node| match node {
         Node::Decl(id) => tree[id].deployable()?.header,
@@ -53,10 +51,10 @@ pub(crate) fn alone(model: &Model, context: &mut Context, expr: ExprId) -> Term 
         _ => None,
     });
     let loops = Vec::from_iter(loops.filter(|it| tree[it.source].span.end <= span.start));
-    lower_and(model, context, |lowerer, _| lowerer.looped(&loops, expr))
+    lower_then(model, context, |lowerer, _| lowerer.looped(&loops, expr))
 }
 
-fn lower_and<T>(
+fn lower_then<T>(
     model: &Model,
     context: &mut Context,
     then: impl FnOnce(&mut Lowerer, Template) -> T,
@@ -96,7 +94,7 @@ struct Lowerer<'a, 'h> {
     external_inputs: IndexMap<ExprId, (EcoString, Term)>,
     types: types::State,
     depth: usize,
-    /// Absent once a limit has been reported.
+    /// How many more terms may be made. It is absent once a limit has been reported.
     fuel: Option<usize>,
 }
 

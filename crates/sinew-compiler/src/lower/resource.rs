@@ -8,9 +8,11 @@ use sinew_syntax::{DeclId, DeclKind, Deployable, ExprId, Member};
 use super::extensions::is_inherited;
 use super::identity::{MANAGEMENT_GROUPS, Place, own_subscription};
 use super::version::RESOURCE_OPTIONS;
-use super::{Entry, Lowerer, Resource, Term, TermKind};
-use crate::ExternalModule;
-use crate::model::{Link, Scope, TargetScope};
+use super::{Lowerer, Resource};
+use crate::host::ExternalModule;
+use crate::model::{Link, Scope};
+use crate::target_scope::TargetScope;
+use crate::term::{Entry, Term, TermKind};
 
 /// The key under which a parameter refers to a vault's secret.
 pub(crate) const PARAMETER_SECRET: &str = "reference";

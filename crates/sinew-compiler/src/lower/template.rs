@@ -2,8 +2,9 @@ use ecow::EcoString;
 use sinew_arm::Object;
 use sinew_syntax::DeclId;
 
-use super::{Entry, Origins, Term};
-use crate::model::{ResourceType, TargetScope};
+use crate::model::{ImportOrigins, ResourceType};
+use crate::target_scope::TargetScope;
+use crate::term::{Entry, Term};
 
 /// A file, lowered. Each entry's key has the span of the declaration's name, and its value that
 /// of the whole declaration.
@@ -29,7 +30,7 @@ pub(crate) struct Template {
     pub(crate) external_inputs: Vec<Entry>,
     /// The assignments whose values need an external input.
     pub(crate) deferred: Vec<EcoString>,
-    pub(crate) origins: Origins,
+    pub(crate) origins: ImportOrigins,
 }
 
 /// A resource, or the deployment that a module becomes.

@@ -3,7 +3,7 @@
 use sinew_syntax::{DeclId, DeclKind, TypeId, TypeKind};
 
 use super::types::has_secure_outputs;
-use crate::Host;
+use crate::host::Host;
 use crate::model::{Model, Namespace, Symbol};
 
 /// The decorators that become a resource's `@options`.

@@ -1,8 +1,9 @@
-//! What the names in one file mean, and how its declarations hang together. Types come later.
+//! The data that the phases fill in: a bound file ([`Model`]) and a finished one ([`Compilation`]).
+//!
+//! The two belong together because files nest: a compilation keeps its model, and the model links
+//! to the compilations of the files that it names.
 
-mod bind;
-mod cycles;
-mod declare;
+mod compilation;
 mod extensions;
 mod resources;
 mod type_names;
@@ -15,16 +16,20 @@ use sinew_arm::{Object, Value};
 use sinew_source::{Diagnostic, Span};
 use sinew_syntax::{DeclId, DeclKind, Decorator, ExprId, ExprKind, LocalId, Name, Tree, TypeId};
 
-use crate::exports::ExportKind;
-use crate::phases::Context;
-use crate::{Compilation, ExternalModule, load, parameters, paths};
+use crate::exports::{ExportKind, Exports};
+use crate::host::{ExternalModule, Host};
+use crate::paths;
+use crate::target_scope::TargetScope;
+pub use compilation::{Compilation, Parameters};
+pub(crate) use compilation::{Digest, ImportOrigin, ImportOrigins, Outline, Output, Places};
 pub(crate) use extensions::{Extension, Provider};
-pub(crate) use resources::{Origin, Reference, Resource, ResourceType, Scope, TargetScope};
+pub(crate) use resources::{Origin, Reference, Resource, ResourceType, Scope};
 pub(crate) use type_names::{ExtensionType, NamedType, TypeFault};
 
 /// How many variables may be looked through for a constant or a resource.
 const MAX_ALIAS_STEPS: usize = 64;
 
+/// What the names in one file mean, and how its declarations depend on each other.
 pub(crate) struct Model {
     pub(crate) tree: Arc<Tree>,
     pub(crate) target_scope: TargetScope,
@@ -45,15 +50,15 @@ pub(crate) struct Model {
     links: FxHashMap<DeclId, Link>,
     values: Vec<Option<Symbol>>,
     types: Vec<Option<Symbol>>,
-    facts: Vec<Facts>,
+    decls: Vec<BoundDecl>,
 }
 
 /// What is known of one declaration.
 #[derive(Default)]
-struct Facts {
-    uses: Vec<Use>,
-    is_cyclic: bool,
-    resource: Option<Resource>,
+pub(crate) struct BoundDecl {
+    pub(crate) uses: Vec<Use>,
+    pub(crate) is_cyclic: bool,
+    pub(crate) resource: Option<Resource>,
 }
 
 /// A mention of a declaration in the values or decorators of another.
@@ -127,13 +132,10 @@ impl Link {
 }
 
 impl Model {
-    pub(crate) fn bind(
-        tree: Arc<Tree>,
-        links: FxHashMap<DeclId, Link>,
-        context: &mut Context,
-    ) -> Self {
-        let is_enabled = |feature| context.host.is_feature_enabled(tree.file.path(), feature);
-        let mut model = Self {
+    /// A model in which no name is bound yet.
+    pub(crate) fn new(tree: Arc<Tree>, links: FxHashMap<DeclId, Link>, host: &dyn Host) -> Self {
+        let is_enabled = |feature| host.is_feature_enabled(tree.file.path(), feature);
+        Self {
             extensions: Vec::new(),
             takes_extension_configs: is_enabled("moduleExtensionConfigs"),
             configures_azure: is_enabled("azExtensionConfig"),
@@ -145,18 +147,21 @@ impl Model {
             links,
             values: vec![None; tree.expr_ids().len()],
             types: vec![None; tree.type_ids().len()],
-            facts: tree.decl_ids().map(|_| Facts::default()).collect(),
+            decls: tree.decl_ids().map(|_| BoundDecl::default()).collect(),
             tree,
-        };
-        extensions::resolve(&mut model, context);
-        let globals = declare::globals(&mut model, context);
-        bind::names(&mut model, &globals, context);
-        cycles::find(&mut model, context);
-        resources::describe(&mut model, context);
-        model.loaded = load::all(&model, context);
-        model.overrides = parameters::overrides(&model, context);
-        model.report_broken_files(context);
-        model
+        }
+    }
+
+    pub(crate) fn symbol_mut(&mut self, expr: ExprId) -> &mut Option<Symbol> {
+        &mut self.values[expr.index()]
+    }
+
+    pub(crate) fn type_symbol_mut(&mut self, ty: TypeId) -> &mut Option<Symbol> {
+        &mut self.types[ty.index()]
+    }
+
+    pub(crate) fn decl_mut(&mut self, decl: DeclId) -> &mut BoundDecl {
+        &mut self.decls[decl.index()]
     }
 
     /// What a name, `parent::child`, `wildcard.member` or the callee of a call refers to.
@@ -171,16 +176,16 @@ impl Model {
     }
 
     pub(crate) fn uses(&self, decl: DeclId) -> &[Use] {
-        &self.facts[decl.index()].uses
+        &self.decls[decl.index()].uses
     }
 
     /// Whether its value depends on itself, which has been reported.
     pub(crate) fn is_cyclic(&self, decl: DeclId) -> bool {
-        self.facts[decl.index()].is_cyclic
+        self.decls[decl.index()].is_cyclic
     }
 
     pub(crate) fn resource(&self, decl: DeclId) -> Option<&Resource> {
-        self.facts[decl.index()].resource.as_ref()
+        self.decls[decl.index()].resource.as_ref()
     }
 
     /// The type of a resource that an extension deploys.
@@ -297,16 +302,18 @@ impl Model {
         Diagnostic::error(code, self.tree.at(span), message)
     }
 
-    fn report_broken_files(&self, context: &mut Context) {
-        for &decl in &self.tree.top_level {
-            let (Some(file), Some(path)) = (self.linked_file(decl), self.tree[decl].path()) else {
-                continue;
+    pub(crate) fn exports(&self) -> Exports {
+        let exported = self.tree.top_level.iter().filter_map(|id| {
+            let decl = &self.tree[*id];
+            self.decorator(&decl.decorators, "export")?;
+            let kind = match decl.kind {
+                DeclKind::Type { .. } => ExportKind::Type,
+                DeclKind::Var { .. } => ExportKind::Variable,
+                DeclKind::Func(_) => ExportKind::Function,
+                _ => return None,
             };
-            if !file.is_ok() {
-                let code = if file.model.is_some() { "BCP104" } else { "BCP188" };
-                let message = "the file at this path has errors";
-                context.report(self.error(code, self.tree[path].span, message));
-            }
-        }
+            Some((decl.name.text.clone(), kind))
+        });
+        exported.collect()
     }
 }

@@ -3,12 +3,10 @@
 use std::sync::Arc;
 
 use ecow::{EcoString, eco_format};
-use sinew_syntax::{DeclId, DeclKind, ExprId, ExprKind, Tree};
+use sinew_syntax::{DeclId, ExprId, ExprKind};
 use sinew_types::ResourceSchema;
 
-use super::{ExtensionType, Model, NamedType, Symbol, TypeFault};
-use crate::phases::Context;
-use crate::{Lack, Unavailable};
+use super::{ExtensionType, Model, Symbol, TypeFault};
 
 pub(crate) struct Resource {
     /// Absent if the type is malformed, or belongs to an extension.
@@ -68,29 +66,6 @@ pub(crate) enum Scope {
     Invalid,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum TargetScope {
-    Tenant,
-    ManagementGroup,
-    Subscription,
-    ResourceGroup,
-}
-
-impl TargetScope {
-    pub(super) fn of(tree: &Tree) -> Self {
-        let written = tree.top_level.iter().find_map(|id| match tree[*id].kind {
-            DeclKind::TargetScope { value } => tree.string(value),
-            _ => None,
-        });
-        match written.map(EcoString::as_str) {
-            Some("tenant") => Self::Tenant,
-            Some("managementGroup") => Self::ManagementGroup,
-            Some("subscription") => Self::Subscription,
-            _ => Self::ResourceGroup,
-        }
-    }
-}
-
 impl ResourceType {
     /// Parses `Namespace/type/…@2020-01-01[-suffix]`.
     pub(crate) fn parse(text: &str) -> Option<Self> {
@@ -105,7 +80,7 @@ impl ResourceType {
     }
 
     /// A nested resource names only its last segment, and may inherit the API version.
-    fn child(&self, text: &str) -> Option<Self> {
+    pub(crate) fn child(&self, text: &str) -> Option<Self> {
         let (segment, version) = text.split_once('@').unwrap_or((text, &self.api_version));
         let name = eco_format!("{}/{segment}", self.name);
         (is_segment(segment) && is_api_version(version))
@@ -122,69 +97,6 @@ fn is_api_version(text: &str) -> bool {
     let fits =
         |(byte, shape): (u8, u8)| if shape == b'0' { byte.is_ascii_digit() } else { byte == shape };
     text.len() >= 10 && text.bytes().zip(*b"0000-00-00").all(fits) && is_segment(text)
-}
-
-pub(super) fn describe(model: &mut Model, context: &mut Context) {
-    let tree = Arc::clone(&model.tree);
-    let mut pending: Vec<_> = tree.top_level.iter().map(|id| (*id, None::<DeclId>)).collect();
-    while let Some((decl, nested_in)) = pending.pop() {
-        let DeclKind::Resource(resource) = &tree[decl].kind else { continue };
-        let outer = nested_in.and_then(|outer| model.resource(outer));
-        let named = tree.string(resource.target).and_then(|text| match outer {
-            None => Some(model.named_type(text, context.host.schemas())),
-            Some(Resource { origin: Origin::Extension(ty), .. }) => {
-                Some(model.nested_type(ty, text))
-            }
-            Some(Resource { origin: Origin::Unknown, .. }) => Some(Ok(NamedType::Unknown)),
-            Some(outer) => Some(Ok(NamedType::Azure(outer.ty.as_ref()?.child(text)?))),
-        });
-        let (mut ty, origin) = match named {
-            None => (None, Origin::Azure),
-            Some(Ok(NamedType::Azure(ty))) => (Some(ty), Origin::Azure),
-            Some(Ok(NamedType::Extension(ty))) => (None, Origin::Extension(ty)),
-            Some(Ok(NamedType::Unknown)) => (None, Origin::Unknown),
-            Some(Err(fault)) => (None, Origin::Refused(fault)),
-        };
-        let found = ty
-            .as_ref()
-            .and_then(|ty| Some(context.host.schemas()?.resource(&ty.name, &ty.api_version)));
-        let schema = found.and_then(|found| {
-            let report = |error| {
-                context.report(model.error(
-                    "unreadable-schemas",
-                    tree[resource.target].span,
-                    format!("{error}"),
-                ))
-            };
-            found.map_err(report).ok().flatten()
-        });
-        if let (Some(ty), Some(schema)) = (&mut ty, &schema) {
-            ty.name = schema.name.clone();
-        }
-        let location = || tree.at(tree[decl].name.span);
-        match origin {
-            Origin::Unknown if context.options.lenient => {
-                let reason = "it belongs to an extension that is not at hand".into();
-                let (lack, location) = (Lack::Extension, location());
-                context.found.unavailable.push(Unavailable { lack, location, reason });
-            }
-            // No published template shows its form there. A rehearsal needs none.
-            Origin::Extension(_) if model.takes_extension_configs && !context.options.lenient => {
-                let feature =
-                    "an extension's resource under the experimental `moduleExtensionConfigs`";
-                context.unsupported(location(), feature);
-            }
-            _ => {}
-        }
-        let parent = match nested_in {
-            Some(decl) => Some(Reference { decl, indexed: None }),
-            None if matches!(origin, Origin::Extension(_)) => None,
-            None => tree.property(resource.body, "parent").and_then(|it| model.reference(it.value)),
-        };
-        model.facts[decl.index()].resource =
-            Some(Resource { ty, origin, nested_in, parent, schema });
-        pending.extend(tree.nested_resources(decl).map(|child| (child, Some(decl))));
-    }
 }
 
 impl Model {

@@ -7,6 +7,7 @@ use sinew_types::{ExtensionResource, Schemas};
 
 use super::resources::is_segment;
 use super::{Extension, Model, ResourceType};
+use crate::spelling;
 
 /// What the text of a resource type names.
 pub(crate) enum NamedType {
@@ -49,7 +50,7 @@ impl Model {
         if let Some((prefix, name)) = text.split_once(':').filter(|it| is_name(it.0)) {
             return self.qualified_type(prefix, name);
         }
-        if let Some(listed) = self.only(|index| self.listed_type(index, text))? {
+        if let Some(listed) = self.unambiguous(|index| self.listed_type(index, text))? {
             return Ok(NamedType::Extension(listed));
         }
         // Some extensions name their types as Azure does.
@@ -65,12 +66,12 @@ impl Model {
         if has_missing {
             return Ok(NamedType::Unknown);
         }
-        let unlisted = self.only(|index| self.unlisted_type(index, text))?;
+        let unlisted = self.unambiguous(|index| self.unlisted_type(index, text))?;
         unlisted.map(NamedType::Extension).ok_or_else(|| self.unknown_type("BCP029", text))
     }
 
     /// A nested resource names only its last segment, and may inherit the version.
-    pub(super) fn nested_type(
+    pub(crate) fn nested_type(
         &self,
         outer: &ExtensionType,
         text: &str,
@@ -132,8 +133,8 @@ impl Model {
         Some(ExtensionType { extension, name: name.into(), nodes: types.nodes.clone(), schema })
     }
 
-    /// What one extension finds, unless another finds something too.
-    fn only(
+    /// Asks each extension for the type. It is a fault if more than one has it.
+    fn unambiguous(
         &self,
         find: impl Fn(usize) -> Option<ExtensionType>,
     ) -> Result<Option<ExtensionType>, TypeFault> {
@@ -154,7 +155,7 @@ impl Model {
             return TypeFault::malformed();
         }
         let listed = others.flat_map(|types| types.resource_names());
-        let nearest = super::bind::nearest(name, listed);
+        let nearest = spelling::nearest_name(name, listed);
         let guess = nearest.map(|it| format!("; did you mean '{it}'?")).unwrap_or_default();
         TypeFault {
             code,

@@ -7,42 +7,17 @@ use indexmap::IndexMap;
 
 use sinew_arm::{EvalError, Object, Value, object};
 use sinew_source::{Location, Span};
-use sinew_syntax::{DeclId, DeclKind};
+use sinew_syntax::DeclKind;
 
+use crate::context::Context;
 use crate::exports::members;
-use crate::lower::{CONFIG_SECRET, Entry, PARAMETER_SECRET, Template, Term, TermKind};
-use crate::model::Model;
-use crate::phases::Context;
-use crate::{Parameters, emit};
+use crate::lower::{CONFIG_SECRET, PARAMETER_SECRET, Template};
+use crate::model::{Model, Parameters};
+use crate::term::{self, Entry, Term, TermKind};
 use scope::Scope;
 
 const SCHEMA: &str =
     "https://schema.management.azure.com/schemas/2019-04-01/deploymentParameters.json#";
-
-/// A JSON object of values that replace or add to the file's. The Azure CLI sets it.
-const OVERRIDES: &str = "BICEP_PARAMETERS_OVERRIDES";
-
-pub(crate) fn overrides(model: &Model, context: &mut Context) -> Object {
-    let text = model.using().and_then(|_| context.host.environment_variable(OVERRIDES));
-    match text.filter(|text| !text.trim().is_empty()).map(|text| sinew_arm::json::parse(&text)) {
-        None => Object::new(),
-        Some(Ok(Value::Object(values))) => values,
-        Some(_) => {
-            let message = format!("the environment variable {OVERRIDES} is not a JSON object");
-            context.report(model.error("invalid-json", Span::default(), message));
-            Object::new()
-        }
-    }
-}
-
-/// `base`: the values of the file that an `extends` names.
-pub(crate) fn inherited_values(model: &Model, extends: DeclId) -> Term {
-    let base = model.linked_file(extends).and_then(|file| file.parameters());
-    let assigned = members(base.and_then(|base| base.document.get("parameters")));
-    let values: Object =
-        assigned.filter_map(|(name, it)| Some((name.clone(), it.get("value")?.clone()))).collect();
-    Term::data(&values.into())
-}
 
 pub(crate) fn evaluate(model: &Model, template: &Template, context: &mut Context) -> Parameters {
     let scope = Scope::new(model, template);
@@ -81,7 +56,7 @@ pub(crate) fn evaluate(model: &Model, template: &Template, context: &mut Context
     }
     let mut inputs = Object::new();
     for Entry { key, value } in &template.external_inputs {
-        match scope.evaluate(&emit::json(value)) {
+        match scope.evaluate(&term::json(value)) {
             Ok(definition) => inputs.insert(key.as_str().unwrap_or_default(), definition),
             Err(error) => report(value.span, "this external input", error),
         }
@@ -109,12 +84,12 @@ pub(crate) fn evaluate(model: &Model, template: &Template, context: &mut Context
 
 /// One member of an extension's configuration.
 fn setting(scope: &Scope, Entry { key, value }: &Entry) -> Result<(EcoString, Value), EvalError> {
-    let name = scope.evaluate(&emit::json(key))?;
+    let name = scope.evaluate(&term::json(key))?;
     let value = match &value.kind {
         TermKind::Call(function, args) if function == "getSecret" => {
             scope.secret(CONFIG_SECRET, args, false)?
         }
-        _ => scope.evaluate(&emit::json(&Term::object([Entry::new("value", value.clone())])))?,
+        _ => scope.evaluate(&term::json(&Term::object([Entry::new("value", value.clone())])))?,
     };
     Ok((name.as_str().unwrap_or_default().into(), value))
 }

@@ -4,10 +4,10 @@ use ecow::{EcoString, eco_format};
 use rustc_hash::FxHashMap;
 use sinew_arm::{Budget, EvalError, Evaluator, Node, Object, Value};
 
-use crate::emit;
 use crate::exports::items;
-use crate::lower::{Template, Term, TermKind, secret_reference};
+use crate::lower::{Template, secret_reference};
 use crate::model::Model;
+use crate::term::{self, Term, TermKind};
 
 type Evaluated = Result<Value, EvalError>;
 
@@ -25,7 +25,7 @@ pub(super) struct Scope {
 impl Scope {
     pub(super) fn new(model: &Model, template: &Template) -> Self {
         let declared = template.variables.iter().chain(&template.parameters).filter_map(|entry| {
-            let holder = emit::json(&Term::object([entry.clone()]));
+            let holder = term::json(&Term::object([entry.clone()]));
             let looped = items(holder.get("copy").filter(|_| entry.is_copy())).next();
             let name = looped.map_or(entry.key.as_str(), |each| each.at("name").as_str())?;
             Some((name.into(), holder.clone()))
@@ -33,7 +33,7 @@ impl Scope {
         let functions = template
             .functions
             .iter()
-            .filter_map(|it| Some((it.key.as_str()?, emit::json(&it.value))));
+            .filter_map(|it| Some((it.key.as_str()?, term::json(&it.value))));
         let known = model
             .overrides
             .iter()
@@ -92,7 +92,7 @@ impl Scope {
         });
         let text = term
             .as_str()
-            .map_or_else(|| eco_format!("[{}]", emit::expression(&term)), EcoString::from);
+            .map_or_else(|| eco_format!("[{}]", term::expression(&term)), EcoString::from);
         failure.map_or(Ok(text.into()), Err)
     }
 
@@ -108,7 +108,7 @@ impl Scope {
             let pattern =
                 "/subscriptions/{0}/resourceGroups/{1}/providers/Microsoft.KeyVault/vaults/{2}";
             let id = Term::format(pattern, [subscription, group, vault]);
-            return self.evaluate(&emit::json(&secret_reference(
+            return self.evaluate(&term::json(&secret_reference(
                 key,
                 [id].into_iter().chain(secret.to_vec()),
             )));
@@ -118,7 +118,7 @@ impl Scope {
             Term::call("resourceId", [subscription, group].into_iter().chain(ty).chain([vault]));
         let parts =
             std::iter::once(&id).chain(secret).map(|part| self.deferred(part).map(Term::verbatim));
-        Ok(emit::json(&secret_reference(key, parts.collect::<Result<Vec<_>, _>>()?)))
+        Ok(term::json(&secret_reference(key, parts.collect::<Result<Vec<_>, _>>()?)))
     }
 }
 

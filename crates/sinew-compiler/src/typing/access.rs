@@ -4,9 +4,10 @@ use sinew_source::{Severity, Span};
 use sinew_syntax::{ExprId, ExprKind, Name};
 use sinew_types::Flags;
 
-use super::types::{Kinds, ObjectType, Rest, Role, Type};
-use super::{Checker, resources, spelling};
+use super::{Checker, resources};
 use crate::model::Symbol;
+use crate::spelling;
+use crate::types::{Kinds, ObjectType, Rest, Role, Type};
 
 /// A message lists at most this many of an object's properties.
 const MAX_LISTED_PROPERTIES: usize = 12;

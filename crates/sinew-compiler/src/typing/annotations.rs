@@ -5,10 +5,10 @@ use std::sync::Arc;
 use sinew_source::Span;
 use sinew_syntax::{DeclId, DeclKind, Decorator, ExprKind, Name, TypeId, TypeKind, TypeMember};
 
-use super::decorators::Target;
-use super::types::{Alias, Declared, Kinds, ObjectType, Property, Rest, Role, Type, View};
-use super::{Checker, Export, resources};
+use super::{Checker, resources};
+use crate::builtins::decorators::Target;
 use crate::model::{NamedType, Symbol};
+use crate::types::{Alias, Declared, Export, Kinds, ObjectType, Property, Rest, Role, Type, View};
 
 /// Types that are nested, or defined by each other, more deeply than this are `any`.
 const MAX_TYPE_DEPTH: usize = 250;

@@ -6,11 +6,12 @@ use rustc_hash::FxHashMap;
 use sinew_syntax::{Decl, DeclId, DeclKind, ExprId, Function, TypeId};
 use sinew_types::Flags;
 
-use super::decorators::Target;
+use super::Checker;
 use super::expect::Site;
-use super::types::{Property, Type};
-use super::{Checker, Export, Interface, Signature};
-use crate::model::{Symbol, TargetScope};
+use crate::builtins::decorators::Target;
+use crate::model::Symbol;
+use crate::target_scope::TargetScope;
+use crate::types::{Export, Interface, Property, Signature, Type};
 
 impl Checker<'_> {
     pub(super) fn declaration(&mut self, id: DeclId) {

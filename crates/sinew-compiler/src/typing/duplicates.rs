@@ -8,7 +8,6 @@ use sinew_syntax::{DeclId, DeclKind, ExprId};
 
 use super::Checker;
 use super::scopes::MAX_ANCESTORS;
-
 use crate::model::{Scope, Symbol};
 
 impl Checker<'_> {

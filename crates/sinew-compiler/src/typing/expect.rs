@@ -5,9 +5,10 @@ use sinew_source::{Severity, Span};
 use sinew_syntax::{DeclKind, ExprId, ExprKind, Member, Name};
 use sinew_types::Flags;
 
-use super::types::{Discriminated, Kinds, Misfit, ObjectType, Property, Rest, Role, Type};
-use super::{Checker, access, resources, spelling};
+use super::{Checker, access, resources};
 use crate::model::Symbol;
+use crate::spelling;
+use crate::types::{Discriminated, Kinds, Misfit, ObjectType, Property, Rest, Role, Type};
 
 /// A variable's value is checked again wherever it is used. These bound that work, for one file.
 pub(super) const MAX_STEPS_THROUGH_VARIABLES: usize = 200_000;

@@ -7,10 +7,10 @@ use sinew_syntax::{DeclId, DeclKind, ExprId, ExprKind, Member};
 use sinew_types::Flags;
 
 use super::Checker;
-use super::decorators::Target;
 use super::expect::Site;
-use super::types::{Discriminated, ObjectType, Property, Rest, Role, Type, View};
+use crate::builtins::decorators::Target;
 use crate::model::{Extension, Symbol};
+use crate::types::{Discriminated, ObjectType, Property, Rest, Role, Type, View};
 
 impl Checker<'_> {
     pub(super) fn extension(&mut self, id: DeclId) -> Type {

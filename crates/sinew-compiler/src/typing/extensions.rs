@@ -5,8 +5,8 @@ use sinew_types::Flags;
 
 use super::Checker;
 use super::expect::Site;
-use super::types::{ObjectType, Property, Rest, Role, Type, View};
 use crate::model::ExtensionType;
+use crate::types::{ObjectType, Property, Rest, Role, Type, View};
 
 impl Checker<'_> {
     pub(super) fn extension_resource(

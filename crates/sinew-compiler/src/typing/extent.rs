@@ -7,8 +7,8 @@ use sinew_syntax::{BinaryOp, DeclKind, ExprId, ExprKind, UnaryOp};
 use sinew_types::Bounds;
 
 use super::Checker;
-use super::types::{Kinds, Type};
 use crate::model::Symbol;
+use crate::types::{Kinds, Type};
 
 /// How many expressions are looked at for one value, since variables can repeat each other.
 const MAX_STEPS: usize = 200;

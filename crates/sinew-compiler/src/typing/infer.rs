@@ -4,9 +4,10 @@ use ecow::EcoString;
 use sinew_source::Span;
 use sinew_syntax::{DeclId, DeclKind, ExprId, ExprKind, Loop, Member};
 
-use super::types::{Kinds, Literal, ObjectType, Property, Rest, Type};
-use super::{Checker, Export};
+use super::Checker;
+use crate::builtins;
 use crate::model::{Namespace, Symbol};
+use crate::types::{Export, Kinds, Literal, ObjectType, Property, Rest, Type};
 
 /// A string that is computed to be longer than this is no longer followed as a literal.
 pub(super) const MAX_COMPUTED_BYTES: usize = 4096;
@@ -22,9 +23,7 @@ impl Checker<'_> {
                 symbol.map_or(Type::Error, |symbol| self.reference(symbol, span))
             }
             (_, Some(symbol)) => self.reference(symbol, span),
-            (ExprKind::Name(name), None) if super::is_builtin_function(name) => {
-                self.uncalled(name, span)
-            }
+            (ExprKind::Name(name), None) if builtins::is_known(name) => self.uncalled(name, span),
             (ExprKind::Name(_) | ExprKind::Error, _) => Type::Error,
             (ExprKind::Null, _) => Type::Null,
             (ExprKind::Bool(value), _) => Type::Literal(Literal::Bool(*value)),

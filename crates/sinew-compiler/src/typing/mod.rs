@@ -5,7 +5,6 @@
 //! Further passes read those types to check where things stand, and when they can be known.
 
 mod access;
-mod analysis;
 mod annotations;
 mod calls;
 mod declarations;
@@ -16,8 +15,6 @@ mod extension_configs;
 mod extensions;
 mod extent;
 mod infer;
-mod interface;
-mod members;
 mod modules;
 mod operators;
 mod parameters;
@@ -26,8 +23,6 @@ mod recursion;
 mod resources;
 mod runtime;
 mod scopes;
-mod spelling;
-pub(crate) mod types;
 mod unions;
 
 use std::sync::Arc;
@@ -38,15 +33,8 @@ use sinew_syntax::{DeclId, ExprId, LocalId, Loop, Tree};
 use sinew_types::{NodeId, Schemas};
 
 use crate::model::Model;
-pub(crate) use analysis::Analysis;
-pub use analysis::ValueType;
+use crate::types::{Alias, Analysis, Export, Interface, Signature, Type};
 pub(crate) use calls::VAULT;
-pub use calls::{Builtin, builtins, is_list_function};
-pub use decorators::{Target as Decorated, decorators_of};
-pub(crate) use interface::Interface;
-use interface::{Export, Signature};
-pub use members::TypeMember;
-use types::{Alias, Type};
 
 pub(crate) struct Typed {
     pub(crate) diagnostics: Vec<Diagnostic>,
@@ -72,15 +60,6 @@ pub(crate) fn check(model: &Model, schemas: Option<&Schemas>) -> Typed {
     let _aliases = aliases.into_values().collect();
     let analysis = Analysis { exprs, expected, decls, locals, written, _aliases };
     Typed { interface, diagnostics, analysis }
-}
-
-/// The binder leaves a bare name of a built-in function or decorator for this pass to report.
-pub(crate) fn is_builtin_function(name: &str) -> bool {
-    calls::is_builtin(name) || decorators::is_decorator(name)
-}
-
-pub(crate) fn namespace_of(function: &str) -> &'static str {
-    if calls::is_in_az(function) { "az" } else { "sys" }
 }
 
 struct Checker<'a> {

@@ -3,11 +3,11 @@
 use sinew_syntax::{DeclId, Deployable};
 use sinew_types::Flags;
 
-use super::decorators::Target;
+use super::Checker;
 use super::expect::Site;
 use super::extension_configs::needs_values;
-use super::types::{ObjectType, Property, Rest, Role, Type};
-use super::{Checker, Interface};
+use crate::builtins::decorators::Target;
+use crate::types::{Interface, ObjectType, Property, Rest, Role, Type};
 
 impl<'a> Checker<'a> {
     pub(super) fn module(&mut self, id: DeclId, syntax: &Deployable) -> Type {

@@ -4,7 +4,7 @@ use sinew_source::Span;
 use sinew_syntax::{BinaryOp, ExprId, UnaryOp};
 
 use super::Checker;
-use super::types::{Kinds, Literal, Type};
+use crate::types::{Kinds, Literal, Type};
 
 impl Checker<'_> {
     pub(super) fn unary(&mut self, op: UnaryOp, operand: ExprId, span: Span) -> Type {

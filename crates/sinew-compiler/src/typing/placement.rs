@@ -5,9 +5,10 @@ use rustc_hash::FxHashSet;
 use sinew_source::Span;
 use sinew_syntax::{BinaryOp, DeclId, DeclKind, ExprId, ExprKind, LocalId, Member};
 
-use super::types::{Role, Type};
-use super::{Checker, calls, resources};
+use super::{Checker, resources};
+use crate::builtins::functions::is_list_function;
 use crate::model::Symbol;
+use crate::types::{Role, Type};
 
 #[derive(Clone, Copy)]
 struct Place {
@@ -289,7 +290,7 @@ impl Placement<'_, '_> {
 
 /// Whether a built-in function asks Azure for a resource's state.
 pub(super) fn reads_resource(function: &str) -> bool {
-    function == "reference" || calls::is_list_function(function)
+    function == "reference" || is_list_function(function)
 }
 
 impl Checker<'_> {

@@ -3,9 +3,9 @@
 use sinew_syntax::{DeclId, DeclKind, TypeId, TypeKind};
 
 use super::Checker;
-use super::types::{Alias, Type};
 use crate::graph;
 use crate::model::Symbol;
+use crate::types::{Alias, Type};
 
 impl Checker<'_> {
     pub(super) fn check_type_recursion(&mut self) {

@@ -5,10 +5,10 @@ use sinew_syntax::{DeclId, Deployable, ExprId, ExprKind};
 use sinew_types::Flags;
 
 use super::Checker;
-use super::decorators::Target;
 use super::expect::Site;
-use super::types::{Kinds, ObjectType, Property, Rest, Role, Type, View};
+use crate::builtins::decorators::Target;
 use crate::model::{Origin, Resource, ResourceType};
+use crate::types::{Kinds, ObjectType, Property, Rest, Role, Type, View};
 
 /// Whether a property of a resource or module can be read before anything is deployed.
 pub(super) fn is_known_at_start(role: Role, property: &str) -> bool {

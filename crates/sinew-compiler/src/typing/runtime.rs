@@ -6,9 +6,9 @@ use sinew_syntax::{DeclId, DeclKind, Deployable, ExprId, ExprKind};
 use sinew_types::Flags;
 
 use super::placement::reads_resource;
-use super::types::{Role, Type};
 use super::{Checker, resources};
 use crate::model::Symbol;
+use crate::types::{Role, Type};
 
 /// The properties of a resource that ARM evaluates first, beside its name, parent and scope.
 const FIXED_PROPERTIES: [&str; 12] = [

@@ -5,8 +5,9 @@ use sinew_syntax::{DeclId, Deployable};
 use sinew_types::Scopes;
 
 use super::Checker;
-use super::types::{Kinds, Role};
-use crate::model::{Resource, Scope, TargetScope};
+use crate::model::{Resource, Scope};
+use crate::target_scope::TargetScope;
+use crate::types::{Kinds, Role};
 
 /// How many parents and scopes are followed to find where a resource lies.
 pub(super) const MAX_ANCESTORS: usize = 64;

@@ -9,7 +9,7 @@ use sinew_syntax::TypeId;
 
 use super::Checker;
 use super::annotations::Setting;
-use super::types::{Discriminated, ObjectType, Rest, Type};
+use crate::types::{Discriminated, ObjectType, Rest, Type};
 
 impl Checker<'_> {
     pub(super) fn union_type(&mut self, members: &[TypeId], span: Span, setting: Setting) -> Type {

@@ -4,6 +4,7 @@ mod binding;
 mod expressions;
 mod extensions;
 mod imports;
+mod layers;
 mod limits;
 mod parameters;
 mod resources;

@@ -15,10 +15,10 @@ use sinew_syntax::{Decl, DeclKind, Decorator, ExprKind, TypeId, TypeKind, TypeMe
 
 use super::Lowerer;
 use super::imports::DEFINITIONS;
-use crate::emit;
 use crate::exports::ExportKind;
 use crate::marks::EXPORT_MARK;
 use crate::model::Symbol;
+use crate::term;
 pub(super) use derived::is_derived;
 pub(super) use secrecy::{has_secure_outputs, is_secure_output};
 
@@ -166,7 +166,7 @@ impl Lowerer<'_, '_> {
             ExprKind::Unary { op: UnaryOp::Not, operand } => {
                 Value::Bool(matches!(self.tree[operand].kind, ExprKind::Bool(false)))
             }
-            _ => emit::json(&self.expr(expr)),
+            _ => term::json(&self.expr(expr)),
         })
     }
 }

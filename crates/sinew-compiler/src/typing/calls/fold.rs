@@ -4,9 +4,9 @@
 use sinew_arm::{EvalError, Expr, Host, Value};
 use sinew_syntax::ExprId;
 
+use crate::types::Type;
 use crate::typing::Checker;
 use crate::typing::infer::MAX_COMPUTED_BYTES;
-use crate::typing::types::Type;
 
 /// Those that are cheap, and that do not depend on the order of an object's properties.
 const FOLDED: [&str; 19] = [

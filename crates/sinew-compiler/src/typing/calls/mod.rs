@@ -1,6 +1,5 @@
 //! Calls of built-in functions, of the user's own, and of a resource's.
 
-mod builtins;
 mod fold;
 mod results;
 
@@ -10,46 +9,16 @@ use std::sync::Arc;
 use sinew_source::Span;
 use sinew_syntax::{DeclId, DeclKind, ExprId, ExprKind, Name};
 
+use super::Checker;
 use super::expect::Site;
-use super::types::{Kinds, Role, Type, View};
-use super::{Checker, Export, Signature, spelling};
+use crate::builtins::functions::{
+    self, Overload, PARAMETERS_FILE_FUNCTIONS, Param, Takes, is_list_function,
+};
 use crate::model::{Namespace, Symbol};
-pub use builtins::is_list_function;
-use builtins::{Overload, Param, Takes};
+use crate::spelling;
+use crate::types::{Export, Kinds, Role, Signature, Type, View};
 
 pub(crate) const VAULT: &str = "Microsoft.KeyVault/vaults";
-
-const PARAMETERS_FILE_FUNCTIONS: [&str; 3] =
-    ["externalInput", "getSecret", "readEnvironmentVariable"];
-
-/// One form of a built-in function.
-pub struct Builtin {
-    pub name: &'static str,
-    pub namespace: &'static str,
-    pub arity: RangeInclusive<usize>,
-    pub needs_parameters_file: bool,
-}
-
-pub fn builtins() -> impl Iterator<Item = Builtin> {
-    ["sys", "az"].into_iter().flat_map(|namespace| {
-        builtins::tables(Some(namespace)).flatten().map(move |Overload { name, arity, .. }| {
-            Builtin {
-                name,
-                namespace,
-                arity: arity.clone(),
-                needs_parameters_file: PARAMETERS_FILE_FUNCTIONS.contains(name),
-            }
-        })
-    })
-}
-
-pub(super) fn is_builtin(name: &str) -> bool {
-    builtins::names(None).any(|known| known == name)
-}
-
-pub(super) fn is_in_az(name: &str) -> bool {
-    builtins::names(Some("az")).any(|known| known == name)
-}
 
 impl Checker<'_> {
     pub(super) fn call(
@@ -100,8 +69,8 @@ impl Checker<'_> {
                 _ => Err(Type::Any),
             },
             Symbol::Unknown => Err(Type::Any),
-            _ if !builtins::overloads(None, &name.text).is_empty() => {
-                let is_az = builtins::overloads(Some("sys"), &name.text).is_empty();
+            _ if !functions::overloads(None, &name.text).is_empty() => {
+                let is_az = functions::overloads(Some("sys"), &name.text).is_empty();
                 let message =
                     format!("'{}' is declared in this file, and hides the function", name.text);
                 self.error("BCP265", name.span, message);
@@ -135,18 +104,18 @@ impl Checker<'_> {
         name: &Name,
     ) -> Result<&'static [Overload], Type> {
         let text = name.text.as_str();
-        let overloads = builtins::overloads(namespace, text);
+        let overloads = functions::overloads(namespace, text);
         if PARAMETERS_FILE_FUNCTIONS.contains(&text) && !self.model.is_parameters_file() {
             self.error("BCP057", name.span, format!("'{text}' exists only in .bicepparam files"));
         } else if !overloads.is_empty() {
             return Ok(overloads);
-        } else if let Some((code, instead)) = builtins::replaced(text) {
+        } else if let Some((code, instead)) = functions::replaced(text) {
             self.error(code, name.span, format!("Bicep has no function '{text}'"));
             self.help(format!("write {instead}"));
         } else if let Some(namespace) = namespace {
             self.error("BCP107", name.span, format!("'{namespace}' has no function '{text}'"));
         } else {
-            self.unknown_function(name, builtins::names(None));
+            self.unknown_function(name, functions::names(None));
         }
         Err(Type::Error)
     }
@@ -197,16 +166,16 @@ impl Checker<'_> {
     fn action(&self, decl: DeclId, name: &str) -> Option<(&'static [Overload], Type)> {
         let resource = self.model.resource(decl)?;
         if name == "getSecret" && resource.ty.as_ref()?.is(VAULT) {
-            return Some((builtins::VAULT_SECRET, Type::Any));
+            return Some((functions::VAULT_SECRET, Type::Any));
         }
         let Some((schemas, schema)) = self.schemas.zip(resource.schema.as_ref()) else {
-            return Some((builtins::ACTION, Type::Any));
+            return Some((functions::ACTION, Type::Any));
         };
         match schema.functions.iter().find(|it| it.name.eq_ignore_ascii_case(name)) {
             Some(it) => {
-                Some((builtins::ACTION, Type::of_schema(schemas, it.output, View::Resource)))
+                Some((functions::ACTION, Type::of_schema(schemas, it.output, View::Resource)))
             }
-            None => is_list_function(name).then_some((builtins::ACTION, Type::Any)),
+            None => is_list_function(name).then_some((functions::ACTION, Type::Any)),
         }
     }
 

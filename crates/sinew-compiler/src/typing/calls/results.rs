@@ -2,10 +2,10 @@
 
 use sinew_syntax::{ExprId, ExprKind, Name};
 
-use super::builtins::Returns;
-use crate::model::TargetScope;
+use crate::builtins::functions::Returns;
+use crate::target_scope::TargetScope;
+use crate::types::{Kinds, ObjectType, Property, Rest, Role, Type};
 use crate::typing::Checker;
-use crate::typing::types::{Kinds, ObjectType, Property, Rest, Role, Type};
 
 /// What `loadTextContent`, `loadJsonContent` and `loadYamlContent` accept.
 const ENCODINGS: [&str; 5] = ["iso-8859-1", "us-ascii", "utf-16", "utf-16BE", "utf-8"];

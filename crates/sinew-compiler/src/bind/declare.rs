@@ -7,9 +7,8 @@ use rustc_hash::FxHashMap;
 use sinew_source::Span;
 use sinew_syntax::{DeclId, DeclKind, Imports, Name, Tree};
 
-use super::{Import, Model, Symbol};
-use crate::Compilation;
-use crate::phases::Context;
+use crate::context::Context;
+use crate::model::{Compilation, Import, Model, Symbol};
 
 #[derive(Default)]
 pub(super) struct Globals {
@@ -84,7 +83,7 @@ fn import<'t>(
             let Some(kind) = file.exports.get(&name.text) else {
                 let message = format!("the file exports nothing named '{}'", name.text);
                 let error = sinew_source::Diagnostic::error("BCP360", tree.at(name.span), message);
-                context.report(super::bind::suggest(error, &name.text, file.exports.keys()));
+                context.report(super::names::suggest(error, &name.text, file.exports.keys()));
                 return (&item.alias, Symbol::Unknown);
             };
             (&item.alias, add(&name.text, *kind, Some(item.alias.text.clone())))

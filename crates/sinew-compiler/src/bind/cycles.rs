@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 use sinew_source::{Diagnostic, Location, Span};
 use sinew_syntax::{DeclId, ExprKind};
 
-use super::{Model, Use};
+use crate::context::Context;
 use crate::graph;
-use crate::phases::Context;
+use crate::model::{Model, Use};
 
 /// Finding a path takes a search, so only this many references in a file are given theirs.
 const MAX_PATHS: usize = 100;
@@ -26,7 +26,7 @@ pub(super) fn find(model: &mut Model, context: &mut Context) {
         let component = components.of[decl.index()];
         let is_inside = |used: &&Use| components.of[used.target.index()] == component;
         for used in Vec::from_iter(model.uses(decl).iter().filter(is_inside).copied()) {
-            model.facts[decl.index()].is_cyclic = true;
+            model.decl_mut(decl).is_cyclic = true;
             let (is_deployment, locations) = cycles.entry(component).or_default();
             *is_deployment |= model.tree[decl].deployable().is_some();
             if used.expr.is_some() {

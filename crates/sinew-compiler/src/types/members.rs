@@ -4,8 +4,7 @@ use sinew_arm::{Kind, Value};
 use sinew_source::Location;
 use sinew_types::Flags;
 
-use super::ValueType;
-use super::types::{Kinds, ObjectType, Property, Rest, Type};
+use super::{Kinds, ObjectType, Property, Rest, Type, ValueType};
 
 /// A property of an object's type.
 #[derive(Clone, Copy)]

@@ -10,10 +10,10 @@ use sinew_syntax::{
 };
 
 use super::declare::{Globals, report_duplicates};
-use super::{Model, Namespace, Symbol, Use};
+use crate::context::Context;
 use crate::exports::ExportKind;
-use crate::phases::Context;
-use crate::typing;
+use crate::model::{Model, Namespace, Symbol, Use};
+use crate::{builtins, spelling};
 
 const BUILTIN_TYPES: [&str; 9] = [
     "string",
@@ -30,7 +30,7 @@ const BUILTIN_TYPES: [&str; 9] = [
 /// Each suggestion compares with every name in the file, so only the first few errors get one.
 const MAX_SUGGESTIONS: usize = 20;
 
-pub(super) fn names(model: &mut Model, globals: &Globals, context: &mut Context) {
+pub(super) fn resolve(model: &mut Model, globals: &Globals, context: &mut Context) {
     let tree = Arc::clone(&model.tree);
     let children = tree
         .decl_ids()
@@ -57,20 +57,10 @@ pub(super) fn suggest<'a>(
     written: &str,
     candidates: impl Iterator<Item = &'a EcoString>,
 ) -> Diagnostic {
-    match nearest(written, candidates) {
+    match spelling::nearest_name(written, candidates) {
         Some(closest) => error.with_help(format!("did you mean '{closest}'?")),
         None => error,
     }
-}
-
-pub(super) fn nearest<'a>(
-    written: &str,
-    candidates: impl Iterator<Item = &'a EcoString>,
-) -> Option<&'a EcoString> {
-    let written = written.to_ascii_lowercase();
-    let scored =
-        candidates.map(|it| (strsim::osa_distance(&written, &it.to_ascii_lowercase()), it));
-    scored.min().filter(|(distance, _)| *distance <= written.len() / 4).map(|(_, closest)| closest)
 }
 
 struct Binder<'a, 'h> {
@@ -97,7 +87,7 @@ impl Binder<'_, '_> {
         let decl = &tree[id];
         let open_frames = self.frames.len();
         if let Some(&parent) = self.within.last() {
-            self.model.facts[id.index()].uses.push(Use { target: parent, expr: None });
+            self.model.decl_mut(id).uses.push(Use { target: parent, expr: None });
         }
         self.within.push(id);
         self.decorators(&decl.decorators);
@@ -125,7 +115,7 @@ impl Binder<'_, '_> {
             let call = &self.tree[decorator.call].kind;
             match call {
                 ExprKind::Name(name)
-                    if self.lookup(name).is_none() && !typing::is_builtin_function(name) =>
+                    if self.lookup(name).is_none() && !builtins::is_known(name) =>
                 {
                     self.expr(decorator.call);
                 }
@@ -172,9 +162,9 @@ impl Binder<'_, '_> {
             ExprKind::Child { base, name } => self.child(*base, name),
             _ => None,
         };
-        self.model.values[id.index()] = symbol;
+        *self.model.symbol_mut(id) = symbol;
         if let (Some(Symbol::Decl(target)), Some(user)) = (symbol, self.within.last()) {
-            self.model.facts[user.index()].uses.push(Use { target, expr: Some(id) });
+            self.model.decl_mut(*user).uses.push(Use { target, expr: Some(id) });
         }
     }
 
@@ -223,7 +213,7 @@ impl Binder<'_, '_> {
             Some(symbol) if self.is_type(symbol) => {
                 self.error("BCP287", span, format!("'{name}' is a type, not a value"))
             }
-            None if !typing::is_builtin_function(name) => self.unknown("BCP057", name, span),
+            None if !builtins::is_known(name) => self.unknown("BCP057", name, span),
             found => found,
         }
     }
@@ -279,7 +269,7 @@ impl Binder<'_, '_> {
             }
             _ => kind.for_each_child(|child| self.ty(child)),
         }
-        self.model.types[id.index()] = match kind {
+        *self.model.type_symbol_mut(id) = match kind {
             TypeKind::Name(name) => self.type_name(name),
             TypeKind::Property { base, name } => self.member(self.model.type_symbol(*base), name),
             TypeKind::Object(members) | TypeKind::Tuple(members) => {

@@ -11,9 +11,9 @@ use sinew_source::{Diagnostic, Location};
 use sinew_syntax::{ExprId, ExprKind};
 use wildmatch::WildMatch;
 
+use crate::context::Context;
 use crate::model::Model;
 use crate::paths;
-use crate::phases::Context;
 
 // The limits that Bicep documents for these functions.
 const MAX_TEXT_CHARS: usize = 131_072;
@@ -30,7 +30,7 @@ const MAX_QUERY_BRANCHES: usize = 64;
 
 /// The value of every call that succeeds. Wrong numbers and types of arguments are left to the
 /// type checker.
-pub(crate) fn all(model: &Model, context: &mut Context) -> FxHashMap<ExprId, Value> {
+pub(super) fn all(model: &Model, context: &mut Context) -> FxHashMap<ExprId, Value> {
     let mut loaded = FxHashMap::default();
     let mut total = 0;
     for expr in model.tree.expr_ids() {

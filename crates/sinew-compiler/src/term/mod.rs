@@ -1,9 +1,15 @@
 //! The lowered form of a value: ARM's own operations, with the Bicep text that each came from.
 
+mod expression;
+mod json;
+
 use ecow::EcoString;
 use sinew_arm::{Object, Value};
 use sinew_source::Span;
 use sinew_syntax::DeclId;
+
+pub(crate) use expression::expression;
+pub(crate) use json::json;
 
 /// Whether it is written as JSON or as an expression is decided when it is emitted.
 #[derive(Clone, Debug)]

@@ -1,18 +1,21 @@
+//! A compiled file, and what it keeps for the files and tools that use it.
+
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use ecow::EcoString;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sinew_arm::Object;
-use sinew_source::{Diagnostic, Location, SourceFile, SourceMap};
+use sinew_arm::json::JsonMap;
+use sinew_source::{Diagnostic, Location, SourceFile, Span};
 use sinew_syntax::Tree;
 
-use crate::emit::Digest;
-use crate::exports::Exports;
-use crate::lower::Origins;
-use crate::map::Places;
-use crate::model::Model;
-use crate::typing::{Analysis, Interface};
+use super::Model;
+use crate::context::{Found, Options, Unavailable};
+use crate::exports::{ExportKind, Exports};
+use crate::host::Host;
+use crate::term::Term;
+use crate::types::{Analysis, Interface};
 
 /// One compiled file, which leads to those that it names.
 pub struct Compilation {
@@ -30,12 +33,12 @@ pub struct Compilation {
     pub(crate) places: Places,
 }
 
-/// Empty if there are errors.
+/// What is emitted for a file. It is empty if the file has errors.
 #[derive(Default)]
 pub(crate) struct Output {
     pub(crate) template: Option<Object>,
     pub(crate) digest: Digest,
-    pub(crate) origins: Origins,
+    pub(crate) origins: ImportOrigins,
     pub(crate) parameters: Option<Parameters>,
 }
 
@@ -47,40 +50,43 @@ pub struct Parameters {
     pub assignments: Vec<(EcoString, Location)>,
 }
 
-/// What compiling one file brought to light, besides its template.
-#[derive(Default)]
-pub(crate) struct Found {
-    pub(crate) diagnostics: Vec<Diagnostic>,
-    pub(crate) unavailable: Vec<Unavailable>,
-    /// For each cycle through a resource or module, the references that form it.
-    pub(crate) deployment_cycles: Vec<Vec<Location>>,
-    /// Local modules, imports, and the targets of `using` and `extends`.
-    pub(crate) named: Vec<PathBuf>,
-    /// Those of them that it only imports from.
-    pub(crate) imported: Vec<PathBuf>,
-    /// What `load…` functions asked for.
-    pub(crate) loaded: Vec<PathBuf>,
+/// A template's hash and size. A nested template counts by its own digest, so that no part of a
+/// deployment is read twice, however deep or often it is nested.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Digest {
+    pub(crate) hash: u64,
+    /// Roughly, as compact JSON.
+    pub(crate) bytes: u64,
 }
 
-impl Found {
-    pub(crate) fn has_errors(&self) -> bool {
-        self.diagnostics.iter().any(Diagnostic::is_error)
-    }
+/// Where each of the names that a template imports was declared.
+pub(crate) type ImportOrigins = FxHashMap<(ExportKind, EcoString), ImportOrigin>;
+
+#[derive(Clone)]
+pub(crate) struct ImportOrigin {
+    pub(crate) file: Arc<Compilation>,
+    /// The reference, if it came from a registry.
+    pub(crate) external: Option<EcoString>,
+    pub(crate) kind: ExportKind,
+    pub(crate) name: EcoString,
 }
 
-/// Something that a lenient compilation went on without.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Unavailable {
-    pub lack: Lack,
-    pub location: Location,
-    pub reason: String,
+/// What a file keeps so that places in its template can be found.
+pub(crate) enum Places {
+    Json(JsonMap),
+    /// Most files are never asked about, so a file is lowered again when it first is.
+    Bicep {
+        host: Arc<dyn Host>,
+        options: Options,
+        outline: OnceLock<Outline>,
+    },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lack {
-    Module,
-    Extension,
-    EnvironmentVariable,
+/// A template with the spans of its source.
+pub(crate) struct Outline {
+    pub(crate) document: Term,
+    /// The name of each declaration, by its whole span.
+    pub(crate) names: FxHashMap<Span, Span>,
 }
 
 impl Compilation {
@@ -97,11 +103,6 @@ impl Compilation {
     /// that use it. A parameters file has none: see [`Self::using`].
     pub fn template(&self) -> Option<&Object> {
         self.output.template.as_ref()
-    }
-
-    /// Leads from the template or parameters document to the source. It is built on first use.
-    pub fn source_map(self: &Arc<Self>) -> Arc<dyn SourceMap> {
-        Arc::clone(self) as Arc<dyn SourceMap>
     }
 
     /// The template that a parameters file is for.
@@ -125,7 +126,7 @@ impl Compilation {
         !self.found.has_errors()
     }
 
-    /// Those of every file reached, this one's first, without what directives disable.
+    /// The diagnostics of every file reached, this one's first, except those that directives disable.
     pub fn diagnostics(&self) -> Vec<&Diagnostic> {
         self.reached().into_iter().flat_map(|file| &file.found.diagnostics).collect()
     }

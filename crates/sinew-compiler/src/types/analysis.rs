@@ -5,7 +5,7 @@ use std::fmt;
 use sinew_arm::Value;
 use sinew_syntax::DeclId;
 
-use super::types::{Alias, Kinds, Role, Type};
+use super::{Alias, Kinds, Role, Type};
 
 const MAX_SEARCHED_PARTS: usize = 2000;
 
@@ -17,7 +17,7 @@ pub(crate) struct Analysis {
     pub(crate) locals: Vec<Type>,
     pub(crate) written: Vec<Type>,
     /// Keeps the recursive ones among those types defined.
-    pub(super) _aliases: Vec<Alias>,
+    pub(crate) _aliases: Vec<Alias>,
 }
 
 /// The type of a value. Of one that is not known, every question is answered with no.

@@ -1,9 +1,12 @@
 //! What the checker knows about a value. Types are cheap to clone, and know nothing of syntax.
 
+mod analysis;
 mod deferred;
 mod display;
 mod fit;
+mod interface;
 mod literal;
+mod members;
 mod object;
 mod unrolling;
 
@@ -12,9 +15,13 @@ use std::sync::Arc;
 use ecow::EcoString;
 use sinew_types::Bounds;
 
+pub(crate) use analysis::Analysis;
+pub use analysis::ValueType;
 pub(crate) use deferred::{Alias, View};
 pub(crate) use fit::{Kinds, Misfit};
+pub(crate) use interface::{Export, Interface, Signature};
 pub(crate) use literal::Literal;
+pub use members::TypeMember;
 pub(crate) use object::{Declared, Discriminated, ObjectType, Property, Rest, Role};
 
 /// A union with more members than this is `any`, which keeps comparisons cheap.

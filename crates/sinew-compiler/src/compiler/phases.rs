@@ -6,15 +6,15 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 use sinew_arm::json::JsonMap;
 use sinew_arm::{Object, Value};
-use sinew_source::{Diagnostic, Location, SourceFile, Span};
+use sinew_source::{Diagnostic, SourceFile, Span};
 use sinew_syntax::{DeclId, Tree};
 
-use crate::compilation::{Found, Output};
-use crate::emit::{self, Digest};
+use crate::bind::bind;
+use crate::context::{Context, Found};
 use crate::lower::lower;
-use crate::map::Places;
-use crate::model::{Link, Model};
-use crate::{Compilation, Host, Lack, Options, Unavailable, exports, parameters, typing};
+use crate::model::{Compilation, Link, Model, Output, Places};
+use crate::types::Interface;
+use crate::{emit, exports, parameters, typing};
 
 /// Sixteen times what Azure accepts. Modules that each use the next twice would pass any size.
 const MAX_TEMPLATE_BYTES: u64 = 64 << 20;
@@ -22,40 +22,13 @@ const MAX_TEMPLATE_BYTES: u64 = 64 << 20;
 /// For one file. More would not be read, and would make every report slow.
 const MAX_DIAGNOSTICS: usize = 1000;
 
-/// What every phase is handed, and where it reports.
-pub(crate) struct Context<'a> {
-    pub(crate) host: &'a Arc<dyn Host>,
-    pub(crate) options: Options,
-    pub(crate) found: Found,
-}
-
-impl<'a> Context<'a> {
-    pub(crate) fn new(host: &'a Arc<dyn Host>, options: Options) -> Self {
-        Self { host, options, found: Found::default() }
-    }
-
-    pub(crate) fn report(&mut self, diagnostic: Diagnostic) {
-        self.found.diagnostics.push(diagnostic);
-    }
-
-    /// An error, unless the compilation is lenient.
-    pub(crate) fn unsupported(&mut self, location: Location, feature: &str) {
-        let reason = format!("{feature} is not supported");
-        if self.options.lenient {
-            self.found.unavailable.push(Unavailable { lack: Lack::Extension, location, reason });
-        } else {
-            self.report(Diagnostic::error("unsupported", location, reason));
-        }
-    }
-}
-
-pub(crate) fn compile(
+pub(super) fn compile(
     tree: Arc<Tree>,
     links: FxHashMap<DeclId, Link>,
     mut context: Context,
 ) -> Compilation {
     context.found.diagnostics.extend(tree.diagnostics.iter().cloned());
-    let model = Model::bind(Arc::clone(&tree), links, &mut context);
+    let model = bind(Arc::clone(&tree), links, &mut context);
     // One bad value need not keep a rehearsal from the others.
     let keeps_values =
         context.options.lenient && model.is_parameters_file() && !context.found.has_errors();
@@ -88,7 +61,7 @@ pub(crate) fn compile(
         file: Arc::clone(&tree.file),
         interface: typed.interface,
         analysis: if options.lenient { OnceLock::new() } else { typed.analysis.into() },
-        exports: exports::of_model(&model),
+        exports: model.exports(),
         found,
         depth: model.linked_files().map(|file| file.depth + 1).max().unwrap_or(0),
         output,
@@ -134,7 +107,7 @@ fn produce(model: &Model, context: &mut Context) -> Output {
     Output { template: Some(template), digest, origins, parameters: None }
 }
 
-pub(crate) fn read_template(file: &Arc<SourceFile>) -> Compilation {
+pub(super) fn read_template(file: &Arc<SourceFile>) -> Compilation {
     let read = sinew_arm::json::read(file).and_then(|json| {
         template_in(&json).cloned().ok_or_else(|| {
             let message = "this is not an ARM template: it has no `resources`";
@@ -147,12 +120,12 @@ pub(crate) fn read_template(file: &Arc<SourceFile>) -> Compilation {
         model: None,
         analysis: OnceLock::new(),
         exports: exports::of_template(&template),
-        interface: Arc::new(typing::Interface::from_template(&template.into())),
+        interface: Arc::new(Interface::from_template(&template.into())),
         found: Found { diagnostics: Vec::from_iter(read.clone().err()), ..Found::default() },
         depth: 0,
         output: Output {
             template: read.ok(),
-            digest: Digest::of_text(file.text()),
+            digest: emit::digest_of_text(file.text()),
             ..Output::default()
         },
         places: Places::Json(JsonMap::new(Arc::clone(file))),

@@ -4,7 +4,7 @@ use ecow::{EcoString, eco_format};
 use sinew_arm::{Object, Value, object};
 
 use super::expression::bracketed;
-use crate::lower::{Entry, Loop, Term, TermKind};
+use super::{Entry, Loop, Term, TermKind};
 
 pub(crate) fn json(term: &Term) -> Value {
     match &term.kind {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use ecow::EcoString;
 use sinew_arm::Value;
 
-use crate::lower::{Loop, Term, TermKind};
+use super::{Loop, Term, TermKind};
 
 pub(crate) fn expression(term: &Term) -> String {
     let mut writer = Writer::default();

@@ -1,12 +1,14 @@
 //! "Did you mean".
 
+use ecow::EcoString;
+
 /// Longer words are not compared, since the cost is the product of the lengths.
 const MAX_WORD_BYTES: usize = 128;
 /// Nor are more candidates than this, so that many errors on a huge object stay cheap.
 const MAX_CANDIDATES: usize = 512;
 
 /// The candidate that `word` is most likely a slip for: about a third of it may differ.
-pub(super) fn nearest<'a>(
+pub(crate) fn nearest<'a>(
     word: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
@@ -14,7 +16,7 @@ pub(super) fn nearest<'a>(
 }
 
 /// The same for a string, whose quotes count towards its length.
-pub(super) fn nearest_value<'a>(
+pub(crate) fn nearest_value<'a>(
     text: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
@@ -36,4 +38,15 @@ fn within<'a>(
         .filter(|&(distance, _)| distance <= limit)
         .min_by_key(|&(distance, _)| distance)
         .map(|(_, candidate)| candidate)
+}
+
+/// The candidate that an undeclared name is most likely a slip for.
+pub(crate) fn nearest_name<'a>(
+    written: &str,
+    candidates: impl Iterator<Item = &'a EcoString>,
+) -> Option<&'a EcoString> {
+    let written = written.to_ascii_lowercase();
+    let scored =
+        candidates.map(|it| (strsim::osa_distance(&written, &it.to_ascii_lowercase()), it));
+    scored.min().filter(|(distance, _)| *distance <= written.len() / 4).map(|(_, closest)| closest)
 }

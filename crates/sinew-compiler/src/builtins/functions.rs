@@ -3,11 +3,33 @@
 
 use std::ops::RangeInclusive;
 
-use crate::model::TargetScope;
-use crate::typing::types::Kinds;
+use crate::target_scope::TargetScope;
+use crate::types::Kinds;
+
+pub(crate) const PARAMETERS_FILE_FUNCTIONS: [&str; 3] =
+    ["externalInput", "getSecret", "readEnvironmentVariable"];
+
+/// One form of a built-in function, as an editor offers it.
+pub struct Builtin {
+    pub name: &'static str,
+    pub namespace: &'static str,
+    pub arity: RangeInclusive<usize>,
+    pub needs_parameters_file: bool,
+}
+
+pub fn builtins() -> impl Iterator<Item = Builtin> {
+    ["sys", "az"].into_iter().flat_map(|namespace| {
+        tables(Some(namespace)).flatten().map(move |Overload { name, arity, .. }| Builtin {
+            name,
+            namespace,
+            arity: arity.clone(),
+            needs_parameters_file: PARAMETERS_FILE_FUNCTIONS.contains(name),
+        })
+    })
+}
 
 /// One form of a function. Arguments beyond the listed parameters take the last one.
-pub(super) struct Overload {
+pub(crate) struct Overload {
     pub(crate) name: &'static str,
     pub(crate) arity: RangeInclusive<usize>,
     params: &'static [Param],
@@ -15,7 +37,7 @@ pub(super) struct Overload {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Param {
+pub(crate) enum Param {
     Value(Kinds),
     /// Takes at least `least` of `takes`.
     Lambda {
@@ -27,7 +49,7 @@ pub(super) enum Param {
 
 /// What a lambda's parameter is bound to.
 #[derive(Clone, Copy)]
-pub(super) enum Takes {
+pub(crate) enum Takes {
     /// An item of the call's first argument.
     Item,
     Index,
@@ -35,7 +57,7 @@ pub(super) enum Takes {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Returns {
+pub(crate) enum Returns {
     Any,
     Bool,
     Int,
@@ -61,13 +83,13 @@ pub(super) enum Returns {
 }
 
 impl Overload {
-    pub(super) fn param(&self, position: usize) -> Param {
+    pub(crate) fn param(&self, position: usize) -> Param {
         self.params.get(position).or(self.params.last()).copied().unwrap_or(ANY)
     }
 }
 
 /// The overloads of a function, in one namespace or in either. None if there is no such function.
-pub(super) fn overloads(namespace: Option<&str>, name: &str) -> &'static [Overload] {
+pub(crate) fn overloads(namespace: Option<&str>, name: &str) -> &'static [Overload] {
     let name = if is_list_function(name) { "list" } else { name };
     let found = tables(namespace).map(|table| {
         let rest = &table[table.partition_point(|overload| overload.name < name)..];
@@ -76,11 +98,15 @@ pub(super) fn overloads(namespace: Option<&str>, name: &str) -> &'static [Overlo
     found.into_iter().find(|overloads| !overloads.is_empty()).unwrap_or_default()
 }
 
-pub(super) fn names(namespace: Option<&str>) -> impl Iterator<Item = &'static str> {
+pub(crate) fn exists(name: &str) -> bool {
+    names(None).any(|known| known == name)
+}
+
+pub(crate) fn names(namespace: Option<&str>) -> impl Iterator<Item = &'static str> {
     tables(namespace).flatten().map(|overload| overload.name)
 }
 
-pub(super) fn tables(namespace: Option<&str>) -> impl Iterator<Item = &'static [Overload]> {
+fn tables(namespace: Option<&str>) -> impl Iterator<Item = &'static [Overload]> {
     let wanted = move |(name, table)| namespace.is_none_or(|it| it == name).then_some(table);
     [("sys", SYS), ("az", AZ)].into_iter().filter_map(wanted)
 }
@@ -90,7 +116,7 @@ pub fn is_list_function(name: &str) -> bool {
 }
 
 /// For a function of ARM that Bicep has syntax for: the code of its refusal, and what to write.
-pub(super) fn replaced(name: &str) -> Option<(&'static str, &'static str)> {
+pub(crate) fn replaced(name: &str) -> Option<(&'static str, &'static str)> {
     let operator = |advice| Some(("BCP069", advice));
     match name {
         "variables" => Some(("BCP060", "the variable's name")),
@@ -268,10 +294,10 @@ const AZ: &[Overload] = &[
 ];
 
 /// `getSecret` on a key vault.
-pub(super) const VAULT_SECRET: &[Overload] =
+pub(crate) const VAULT_SECRET: &[Overload] =
     &[form("getSecret", 1..=2, &[STRING], Returns::Secret)];
 /// A `list*` function or another action on a resource: an API version, then a request body.
-pub(super) const ACTION: &[Overload] = &[form("list", 0..=2, &[STRING, ANY], Returns::Any)];
+pub(crate) const ACTION: &[Overload] = &[form("list", 0..=2, &[STRING, ANY], Returns::Any)];
 
 #[cfg(test)]
 mod tests {

@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use sinew_arm::Value;
 use sinew_types::{Bounds, Flags};
 
-use super::types::{Alias, Declared, Discriminated, Kinds, ObjectType, Property, Rest, Type};
+use super::{Alias, Declared, Discriminated, Kinds, ObjectType, Property, Rest, Type};
 use crate::exports::{self, members};
 use crate::marks::DERIVED;
-use crate::model::TargetScope;
+use crate::target_scope::TargetScope;
 
 /// Definitions that refer to each other more deeply than this are `any`.
 const MAX_DEPTH: usize = 100;
@@ -25,7 +25,7 @@ pub(crate) struct Interface {
     /// An object with a property for each extension that its caller may configure.
     pub(crate) extension_configs: Type,
     /// Keeps the recursive ones among its types defined.
-    pub(super) _aliases: Vec<Alias>,
+    pub(crate) _aliases: Vec<Alias>,
 }
 
 #[derive(Clone)]
