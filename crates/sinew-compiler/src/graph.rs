@@ -15,6 +15,7 @@ pub(crate) struct Components {
 const UNSEEN: usize = usize::MAX;
 
 /// Tarjan's algorithm, with a stack of its own since a chain may be as long as the input.
+/// `petgraph`'s is recursive, and its Kosaraju does not promise source order for independent nodes.
 pub(crate) fn components(edges: &[Vec<usize>]) -> Components {
     let mut found = Components { of: vec![UNSEEN; edges.len()], order: Vec::new() };
     let mut lowest = vec![UNSEEN; edges.len()];

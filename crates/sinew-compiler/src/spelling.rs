@@ -4,7 +4,7 @@ use ecow::EcoString;
 
 /// Longer words are not compared, since the cost is the product of the lengths.
 const MAX_WORD_BYTES: usize = 128;
-/// Nor are more candidates than this, so that many errors on a huge object stay cheap.
+/// Only this many candidates are compared, so that many errors on a huge object stay cheap.
 const MAX_CANDIDATES: usize = 512;
 
 /// The candidate that `word` is most likely a slip for: about a third of it may differ.
@@ -15,7 +15,7 @@ pub(crate) fn nearest<'a>(
     within(word.len().saturating_sub(1) * 2 / 5, word, candidates)
 }
 
-/// The same for a string, whose quotes count towards its length.
+/// Like [`nearest`], for a string value, whose quotes count towards its length.
 pub(crate) fn nearest_value<'a>(
     text: &str,
     candidates: impl IntoIterator<Item = &'a str>,

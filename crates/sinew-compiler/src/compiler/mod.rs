@@ -110,7 +110,7 @@ impl Compiler {
         self.with_units(units)
     }
 
-    /// Those of all the files that it remembers.
+    /// The templates of all the files that it remembers.
     pub fn templates(&self) -> Vec<Object> {
         let units = self.units();
         units.values().filter_map(|unit| unit.compiled.get()?.template().cloned()).collect()
@@ -128,7 +128,8 @@ impl Compiler {
         Arc::clone(self.units().entry(path.into()).or_insert_with(|| Unit::new(path, None)))
     }
 
-    /// Also gives the files still to compile, in batches that need only earlier batches.
+    /// Finds the files that `entry` reaches. Also gives those still to compile, in batches that
+    /// need only earlier batches.
     fn discover(&self, entry: Arc<Unit>) -> Result<(Reach, Vec<Vec<usize>>), ReadError> {
         let mut units = IndexMap::from_iter([(entry.path.clone(), entry)]);
         let mut edges: Vec<Vec<usize>> = Vec::new();
@@ -231,7 +232,7 @@ impl Compiler {
         }
     }
 
-    /// What it names outside its own cycle, if any, must have been compiled.
+    /// The files that this one names must be compiled already, except those in a cycle with it.
     fn compile_unit(&self, reach: &Reach, index: usize) -> Result<Arc<Compilation>, ReadError> {
         let unit = &reach.units[index];
         let parsed = self.parsed(unit).map_err(Clone::clone)?;

@@ -19,7 +19,7 @@ use crate::{emit, exports, parameters, typing};
 /// Sixteen times what Azure accepts. Modules that each use the next twice would pass any size.
 const MAX_TEMPLATE_BYTES: u64 = 64 << 20;
 
-/// For one file. More would not be read, and would make every report slow.
+/// The limit for one file. Nobody would read more, and they would make every report slow.
 const MAX_DIAGNOSTICS: usize = 1000;
 
 pub(super) fn compile(
@@ -55,7 +55,7 @@ pub(super) fn compile(
         .retain(|it| it.is_error() || !tree.is_disabled(&it.code, it.location.start().line));
     found.diagnostics.sort_by_key(|it| it.location.span.start);
     found.diagnostics.dedup();
-    keep_gravest(&mut found.diagnostics);
+    keep_most_severe(&mut found.diagnostics);
     found.unavailable.dedup();
     Compilation {
         file: Arc::clone(&tree.file),
@@ -70,8 +70,8 @@ pub(super) fn compile(
     }
 }
 
-/// Replaces those past the limit with one that counts them, and is as grave as their worst.
-fn keep_gravest(diagnostics: &mut Vec<Diagnostic>) {
+/// Replaces the diagnostics past the limit with one that counts them and has their worst severity.
+fn keep_most_severe(diagnostics: &mut Vec<Diagnostic>) {
     if diagnostics.len() <= MAX_DIAGNOSTICS {
         return;
     }

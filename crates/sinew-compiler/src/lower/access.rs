@@ -135,7 +135,7 @@ impl Lowerer<'_, '_> {
             (Some("properties"), false) if !is_safe => (self.runtime_state(reference, false), 1),
             (Some("outputs"), true) if self.reads_secure_output(reference, steps.get(1)) => {
                 steps[1].safe |= is_safe;
-                let args = [self.handle(reference), Term::literal(DEPLOYMENTS_VERSION)];
+                let args = [self.runtime_designator(reference), Term::literal(DEPLOYMENTS_VERSION)];
                 (Term::call("listOutputsWithSecureValues", args), 1)
             }
             _ => {
@@ -170,7 +170,7 @@ impl Lowerer<'_, '_> {
 
     /// `reference()`: the resource's properties, or all of it.
     fn runtime_state(&mut self, reference: Reference, is_full: bool) -> Term {
-        let mut args = vec![self.handle(reference)];
+        let mut args = vec![self.runtime_designator(reference)];
         if is_full || !self.is_named_in_template(reference.decl) {
             args.push(Term::literal(self.type_of(reference.decl).api_version));
         }
@@ -203,8 +203,11 @@ impl Lowerer<'_, '_> {
         }
         let mut args = self.exprs(args);
         if self.model.extension_type(reference.decl).is_some() {
-            let call =
-                [self.handle(reference), Term::literal(name.text.clone()), Term::array(args)];
+            let call = [
+                self.runtime_designator(reference),
+                Term::literal(name.text.clone()),
+                Term::array(args),
+            ];
             return Term::call("invokeResourceMethod", call);
         }
         if name.text == "getSecret" {
@@ -213,7 +216,7 @@ impl Lowerer<'_, '_> {
             if args.is_empty() {
                 args.push(Term::literal(self.type_of(reference.decl).api_version));
             }
-            args.insert(0, self.handle(reference));
+            args.insert(0, self.runtime_designator(reference));
         }
         Term::call(name.text.clone(), args)
     }

@@ -115,7 +115,7 @@ impl Lowerer<'_, '_> {
                 !matches!(name.text.as_str(), "id" | "name" | "type" | "apiVersion")
             }
             Some((ExprKind::Call { base, .. }, inner)) => *base != Some(inner),
-            Some((ExprKind::Object(_), inner)) => !self.is_placement(operation?.0, inner),
+            Some((ExprKind::Object(_), inner)) => !self.is_parent_or_scope(operation?.0, inner),
             _ => true,
         };
         Some((reference, reads_state))
@@ -132,7 +132,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    fn is_placement(&self, body: ExprId, value: ExprId) -> bool {
+    fn is_parent_or_scope(&self, body: ExprId, value: ExprId) -> bool {
         let is_value_of = |key| self.tree.property(body, key).is_some_and(|it| it.value == value);
         self.parents[body.index()].is_none() && (is_value_of("parent") || is_value_of("scope"))
     }

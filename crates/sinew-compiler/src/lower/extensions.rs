@@ -34,7 +34,7 @@ impl Lowerer<'_, '_> {
             let config = self.expr(config);
             entries.push(Entry::new(
                 "config",
-                if has_defaults { each(config, default) } else { config },
+                if has_defaults { map_values(config, default) } else { config },
             ));
         }
         let span = extension.decl.map(|decl| self.tree[decl].span).unwrap_or_default();
@@ -75,8 +75,8 @@ impl Lowerer<'_, '_> {
     /// A module's `extensionConfigs`.
     pub(super) fn extension_configs(&mut self, body: ExprId) -> Option<Entry> {
         let configs = self.tree.property(body, "extensionConfigs")?;
-        let wrap = |config| each(config, |value| wrapped(value, CONFIG_SECRET));
-        let values = each(self.expr(configs.value), wrap);
+        let wrap = |config| map_values(config, |value| wrapped(value, CONFIG_SECRET));
+        let values = map_values(self.expr(configs.value), wrap);
         Some(Entry::new("extensionConfigs", values).at(self.tree[configs.key].span))
     }
 }
@@ -85,7 +85,7 @@ impl Lowerer<'_, '_> {
 pub(crate) const CONFIG_SECRET: &str = "keyVaultReference";
 
 /// Changes each value of an object that is written out.
-fn each(object: Term, change: impl Fn(Term) -> Term) -> Term {
+fn map_values(object: Term, change: impl Fn(Term) -> Term) -> Term {
     let TermKind::Object(entries) = object.kind else { return object };
     let changed =
         entries.into_iter().map(|Entry { key, value }| Entry { key, value: change(value) });

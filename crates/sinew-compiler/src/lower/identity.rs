@@ -93,7 +93,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// The designator, for a function that reads the resource during the deployment.
-    pub(super) fn handle(&mut self, reference: Reference) -> Term {
+    pub(super) fn runtime_designator(&mut self, reference: Reference) -> Term {
         self.met_runtime_value = true;
         self.designator(reference)
     }

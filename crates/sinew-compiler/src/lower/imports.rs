@@ -32,7 +32,7 @@ struct Item {
     origin: ImportOrigin,
     /// How this file would write the path of the other.
     source: EcoString,
-    /// Here. A function's has its namespace.
+    /// Its name in this template. A function's name includes its namespace.
     name: EcoString,
     /// A variable's `copy` loop has its name within it.
     is_loop: bool,

@@ -278,7 +278,7 @@ pub(super) fn wrapped(value: Term, secret_key: &'static str) -> Term {
     wrapped.at(span)
 }
 
-/// From a vault's id, a secret's name and perhaps its version.
+/// Builds a reference to a secret from a vault's id, the secret's name and perhaps its version.
 pub(crate) fn secret_reference(key: &str, args: impl IntoIterator<Item = Term>) -> Term {
     let mut args = args.into_iter();
     let vault = Entry::new("keyVault", Term::object(args.next().map(|id| Entry::new("id", id))));

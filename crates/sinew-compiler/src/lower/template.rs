@@ -45,7 +45,7 @@ pub(crate) struct Resource {
     pub(crate) is_existing: bool,
     /// The name of its extension, which for Azure is given only if the file declares `az`.
     pub(crate) extension: Option<EcoString>,
-    /// An extension's has its version in its name.
+    /// The type of an extension's resource has its version in its name.
     pub(crate) ty: ResourceType,
     /// From `scope` and `name` to `properties`, in the order in which they are written.
     pub(crate) body: Vec<Entry>,

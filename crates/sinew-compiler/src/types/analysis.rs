@@ -9,7 +9,7 @@ use super::{Alias, Kinds, Role, Type};
 
 const MAX_SEARCHED_PARTS: usize = 2000;
 
-/// Each is indexed by id.
+/// The types in one file. Each list is indexed by the id of a syntax node.
 pub(crate) struct Analysis {
     pub(crate) exprs: Vec<Type>,
     pub(crate) expected: Vec<Type>,
@@ -20,7 +20,7 @@ pub(crate) struct Analysis {
     pub(crate) _aliases: Vec<Alias>,
 }
 
-/// The type of a value. Of one that is not known, every question is answered with no.
+/// The type of a value. If the type is not known, each `is_…` method answers false.
 #[derive(Clone, Copy)]
 pub struct ValueType<'a>(pub(crate) &'a Type);
 
@@ -29,7 +29,7 @@ impl<'a> ValueType<'a> {
         !self.0.is_unknown()
     }
 
-    /// Whether the fault of what has this type has been reported.
+    /// Whether the value has an error, which has been reported.
     pub fn is_error(self) -> bool {
         self.0.is_error()
     }
@@ -38,7 +38,7 @@ impl<'a> ValueType<'a> {
         self.0.is_nullable()
     }
 
-    /// Like the others of its kind, this leaves `null` aside.
+    /// A nullable string counts, as a nullable array does for [`Self::is_array`].
     pub fn is_string(self) -> bool {
         self.0.kinds() == Kinds::STRING
     }

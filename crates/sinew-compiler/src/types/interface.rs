@@ -35,7 +35,7 @@ pub(crate) enum Export {
     Function(Arc<Signature>),
 }
 
-/// Of a function that a user wrote.
+/// The signature of a function that a user wrote.
 pub(crate) struct Signature {
     pub(crate) params: Vec<Type>,
     pub(crate) returns: Type,

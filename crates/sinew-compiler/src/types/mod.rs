@@ -26,7 +26,7 @@ pub(crate) use object::{Declared, Discriminated, ObjectType, Property, Rest, Rol
 
 /// A union with more members than this is `any`, which keeps comparisons cheap.
 const MAX_UNION_MEMBERS: usize = 1024;
-/// Repeated members are looked for only in unions this small, where they would be seen.
+/// Repeated members are removed only from unions this small, which a message might show.
 const MAX_TIDY_MEMBERS: usize = 16;
 
 #[derive(Clone, Default)]
@@ -34,7 +34,8 @@ pub(crate) enum Type {
     /// Declared as `any`, or not known. It fits everything.
     #[default]
     Any,
-    /// Of something whose fault has been reported. It fits everything, and spreads.
+    /// The type of a value whose error has been reported. It fits everything, and what is computed
+    /// from it has this type too.
     Error,
     Null,
     Bool,
@@ -78,7 +79,7 @@ impl Type {
         ObjectType::new("object", [], Rest::Typed(Self::Any)).into()
     }
 
-    /// A value of any of these types. Of none, or of one that is `any`, nothing is known.
+    /// A value of any of these types. The result is `any` if there are none, or if one is `any`.
     pub(crate) fn union(types: impl IntoIterator<Item = Self>) -> Self {
         let mut members: Vec<Self> = Vec::new();
         for ty in types {

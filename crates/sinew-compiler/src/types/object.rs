@@ -64,7 +64,7 @@ pub(crate) struct Discriminated {
 }
 
 impl ObjectType {
-    /// Of two properties with one name, the first stays.
+    /// If two properties have the same name, the first is kept.
     pub(crate) fn new(
         name: impl Into<EcoString>,
         properties: impl IntoIterator<Item = Property>,
@@ -117,7 +117,7 @@ impl Property {
         Self::new(name, ty, Flags::NONE)
     }
 
-    /// Asked late, since a recursive type is not complete while its properties are made.
+    /// Computed on demand, since a recursive type is not complete while its properties are made.
     pub(crate) fn is_required(&self) -> bool {
         self.flags.has(Flags::REQUIRED)
             && !self.flags.has(Flags::READ_ONLY)

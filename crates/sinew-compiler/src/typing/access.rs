@@ -143,7 +143,7 @@ impl Checker<'_> {
     ) -> Type {
         let readable = object.properties().iter().filter(|it| !it.flags.has(Flags::WRITE_ONLY));
         let known: Vec<&str> = readable.map(|it| it.name.as_str()).collect();
-        let (is_slip, help) = advice(&name.text, &known);
+        let (is_slip, help) = suggest_property(&name.text, &known);
         let code = match (is_slip, known.is_empty()) {
             (true, _) => "BCP083",
             (false, true) => "BCP052",
@@ -174,7 +174,8 @@ impl Checker<'_> {
         } else if is_nullable {
             self.warn("BCP318", self.span(base), "this may be null, and then the deployment fails");
             self.help("use `.?` to get null instead, or `!` if it is never null here");
-        } else if !is_fixed && self.is_conditional(base) && !self.is_spared(base) {
+        } else if !is_fixed && self.is_conditional(base) && !self.is_exempt_from_null_warning(base)
+        {
             self.warn(
                 "BCP318",
                 self.span(base),
@@ -189,7 +190,7 @@ impl Checker<'_> {
 
     /// What is nested in a resource is deployed only with it. The official compiler also says
     /// nothing of one resource of a filtered loop.
-    fn is_spared(&self, conditional: ExprId) -> bool {
+    fn is_exempt_from_null_warning(&self, conditional: ExprId) -> bool {
         let Some(read) = self.model.reference(conditional) else { return false };
         self.tree[read.decl].span.contains(self.span(conditional))
             || read.indexed.is_some() && self.model.resource(read.decl).is_some()
@@ -218,7 +219,7 @@ impl Checker<'_> {
 }
 
 /// Whether `written` looks like a slip for one of `known`, and what to say about them.
-pub(super) fn advice(written: &str, known: &[&str]) -> (bool, Option<String>) {
+pub(super) fn suggest_property(written: &str, known: &[&str]) -> (bool, Option<String>) {
     if let Some(nearest) = spelling::nearest(written, known.iter().copied()) {
         return (true, Some(format!("did you mean '{nearest}'?")));
     }

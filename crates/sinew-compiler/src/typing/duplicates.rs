@@ -1,4 +1,4 @@
-//! Two declarations, or the turns of one loop, that are sure to deploy the same resource, or
+//! Two declarations, or the iterations of one loop, that are sure to deploy the same resource, or
 //! modules of the same name.
 
 use std::fmt::Write;

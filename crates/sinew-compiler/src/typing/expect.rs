@@ -10,7 +10,7 @@ use crate::model::Symbol;
 use crate::spelling;
 use crate::types::{Discriminated, Kinds, Misfit, ObjectType, Property, Rest, Role, Type};
 
-/// A variable's value is checked again wherever it is used. These bound that work, for one file.
+/// A variable's value is checked again wherever it is used. These limits bound that work per file.
 pub(super) const MAX_STEPS_THROUGH_VARIABLES: usize = 200_000;
 const MAX_DEPTH_THROUGH_VARIABLES: u16 = 100;
 
@@ -353,7 +353,7 @@ impl Checker<'_> {
             |it: &&Property| !it.flags.has(Flags::READ_ONLY) && !given.contains(it.name.as_str());
         let free: Vec<&str> =
             object.properties().iter().filter(is_free).map(|it| it.name.as_str()).collect();
-        let (is_slip, help) = access::advice(&name.text, &free);
+        let (is_slip, help) = access::suggest_property(&name.text, &free);
         let site = site.lenient_if(matches!(object.rest, Rest::Doubted));
         let message = format!("'{}' is not allowed in `{}`", name.text, object.name);
         self.fault(site, if is_slip { "BCP089" } else { "BCP037" }, name.span, message);

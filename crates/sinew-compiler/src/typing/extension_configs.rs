@@ -31,7 +31,7 @@ impl Checker<'_> {
                     self.require_object(config, "BCP018");
                 }
             }
-            // The model has refused it as experimental.
+            // The binder has already refused this as experimental.
             (Some(_), None) if extension.is_azure() && model.configures_azure => {}
             (Some(config), None) => {
                 self.error("BCP205", self.span(config), format!("'{name}' takes no configuration"));
@@ -148,7 +148,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Each of its values is wrapped when it is lowered, so all must be in sight.
+    /// Each of its values is wrapped when it is lowered, so all must be written out.
     pub(super) fn require_plain_object(&mut self, object: ExprId, code: &str) {
         self.require_object(object, code);
         for member in self.tree.members(object) {

@@ -26,7 +26,7 @@ impl Checker<'_> {
             _ => None,
         };
         let own = own.unwrap_or_else(|| ObjectType::new("", [], Rest::Typed(Type::Any)));
-        // What is missing is only a warning, so it is looked for apart.
+        // A missing property is only a warning, so it is checked separately.
         let listed = own.properties().iter();
         let listed =
             listed.map(|it| Property { flags: it.flags.without(Flags::REQUIRED), ..it.clone() });

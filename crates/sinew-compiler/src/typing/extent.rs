@@ -1,7 +1,7 @@
 //! How long a string or array, or how large a number, may turn out to be.
 //!
-//! This is worked out only where a limit asks for it, and gives warnings alone. A bound that is
-//! absent is not known, and is held against nothing.
+//! This is worked out only where a limit asks for it, and gives warnings alone. An absent bound
+//! is not known, so it never causes a warning.
 
 use sinew_syntax::{BinaryOp, DeclKind, ExprId, ExprKind, UnaryOp};
 use sinew_types::Bounds;

@@ -43,7 +43,10 @@ impl Checker<'_> {
                     format!("the template has no parameter '{}'", name.text),
                 );
                 let free: Vec<&str> = unassigned.iter().map(|it| it.name.as_str()).collect();
-                access::advice(&name.text, &free).1.into_iter().for_each(|help| self.help(help));
+                access::suggest_property(&name.text, &free)
+                    .1
+                    .into_iter()
+                    .for_each(|help| self.help(help));
             }
         }
 

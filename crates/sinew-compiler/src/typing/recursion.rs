@@ -49,17 +49,20 @@ impl Checker<'_> {
             }
             // `null` ends a recursion, but does not excuse a type that is defined as itself.
             TypeKind::Nullable(inner) => {
-                needed
-                    .extend(outermost.filter(|own| self.is_just(*inner, *own)).map(DeclId::index));
+                needed.extend(
+                    outermost.filter(|own| self.may_be_alias(*inner, *own)).map(DeclId::index),
+                );
             }
             _ => {}
         }
     }
 
-    fn is_just(&self, ty: TypeId, alias: DeclId) -> bool {
+    fn may_be_alias(&self, ty: TypeId, alias: DeclId) -> bool {
         match &self.tree[ty].kind {
-            TypeKind::Union(members) => members.iter().any(|member| self.is_just(*member, alias)),
-            TypeKind::Paren(inner) => self.is_just(*inner, alias),
+            TypeKind::Union(members) => {
+                members.iter().any(|member| self.may_be_alias(*member, alias))
+            }
+            TypeKind::Paren(inner) => self.may_be_alias(*inner, alias),
             _ => self.model.type_symbol(ty) == Some(Symbol::Decl(alias)),
         }
     }

@@ -29,7 +29,7 @@ pub(super) fn common_property(name: &str) -> Option<Type> {
     }
 }
 
-/// The same, if the object is a resource's body.
+/// Like [`common_property`], but only if the object is a resource's body.
 pub(super) fn unlisted_property(object: &ObjectType, name: &str) -> Option<Type> {
     common_property(name).filter(|_| matches!(object.role, Role::Resource(_)))
 }
@@ -162,7 +162,7 @@ impl Checker<'_> {
         let ExprKind::Array(items) = &self.tree[list].kind else { return };
         for &item in items {
             let ty = self.type_of(item);
-            if self.is_cast(item) {
+            if self.is_cast_to_any(item) {
                 self.error("BCP176", self.span(item), "a dependency cannot be of type `any`");
             } else if !(ty.is_unknown()
                 || ty.is_deployable()
@@ -177,7 +177,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn is_cast(&self, expr: ExprId) -> bool {
+    pub(super) fn is_cast_to_any(&self, expr: ExprId) -> bool {
         self.model.builtin_call(self.tree.unwrap(expr)).is_some_and(|(name, _)| name.text == "any")
     }
 

@@ -34,7 +34,7 @@ struct Runtime<'c, 'a> {
 }
 
 /// An expression that is known only at run time.
-struct Late {
+struct RuntimeValue {
     expr: ExprId,
     origin: Span,
 }
@@ -153,7 +153,7 @@ impl Runtime<'_, '_> {
     fn require(&mut self, value: ExprId, is_link: bool, code: &str, subject: &str) {
         let mut found = Vec::new();
         self.find(value, is_link, &mut found);
-        for Late { expr, origin } in found {
+        for RuntimeValue { expr, origin } in found {
             let span = self.checker.span(expr);
             let is_call_in_condition =
                 code == "BCP177" && self.checker.model.builtin_call(expr).is_some();
@@ -168,10 +168,10 @@ impl Runtime<'_, '_> {
     }
 
     /// With `is_link`, a resource is only named, not read.
-    fn find(&self, expr: ExprId, is_link: bool, found: &mut Vec<Late>) {
+    fn find(&self, expr: ExprId, is_link: bool, found: &mut Vec<RuntimeValue>) {
         let checker = &*self.checker;
         let Checker { tree, model, .. } = *checker;
-        let here = Late { expr, origin: tree[expr].span };
+        let here = RuntimeValue { expr, origin: tree[expr].span };
         let is_deployable = checker.type_of(expr).is_deployable();
         match &tree[expr].kind {
             _ if checker.is_nameof(expr) => {}
@@ -194,7 +194,7 @@ impl Runtime<'_, '_> {
             }
             ExprKind::Name(_) if is_deployable && is_link => {}
             kind => match model.symbol(expr).and_then(|it| self.late_variable(it)) {
-                Some(origin) => found.push(Late { expr, origin }),
+                Some(origin) => found.push(RuntimeValue { expr, origin }),
                 None => kind.for_each_child(|child| self.find(child, is_link, found)),
             },
         }
@@ -205,7 +205,13 @@ impl Runtime<'_, '_> {
         self.late.get(&decl).copied().filter(|_| self.checker.tree[decl].deployable().is_none())
     }
 
-    fn find_in_access(&self, access: Late, base: ExprId, key: &Type, found: &mut Vec<Late>) {
+    fn find_in_access(
+        &self,
+        access: RuntimeValue,
+        base: ExprId,
+        key: &Type,
+        found: &mut Vec<RuntimeValue>,
+    ) {
         let role = self.checker.type_of(base).role();
         let keys: Option<Vec<_>> = key.members().into_iter().map(Type::as_str).collect();
         let Some(keys) =
@@ -217,7 +223,7 @@ impl Runtime<'_, '_> {
             && let Some(&origin) = self.late.get(&decl)
             && keys.iter().any(|key| *key == "id" || *key == "name")
         {
-            return found.push(Late { origin, ..access });
+            return found.push(RuntimeValue { origin, ..access });
         }
         self.find(base, true, found);
     }

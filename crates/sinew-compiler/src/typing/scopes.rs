@@ -135,7 +135,7 @@ impl Checker<'_> {
             Scope::Invalid if ty.is_unknown() => {
                 self.error("BCP176", span, "a scope cannot be of type `any`")
             }
-            // One that a condition chooses is reported when it is lowered.
+            // A scope that a condition chooses is reported when it is lowered.
             Scope::Invalid if is_scope => {}
             _ if scope == Scope::Invalid || ty.kinds() == Kinds::ARRAY => {
                 self.error(

@@ -3,6 +3,9 @@
 //! A union or a member of a named type can be written only when the types that it names are known,
 //! and those may name it in turn. So each type is first drafted, with placeholders for such parts,
 //! and then settled against the drafts of all definitions.
+//!
+//! This reads the written types, not the checker's. A schema keeps what a checked type drops:
+//! `$ref`s by name, metadata, and the place from which a resource's type was derived.
 
 mod derived;
 mod secrecy;

@@ -34,7 +34,7 @@ impl Lowerer<'_, '_> {
     }
 }
 
-/// Whether it had a type, which is now a secure one.
+/// Makes a string or object type secure, and says whether the schema has a type at all.
 pub(super) fn secure_type(schema: &mut Object) -> bool {
     let secure = match schema.get("type").and_then(Value::as_str) {
         Some("string") => "securestring",

@@ -187,7 +187,7 @@ fn of_literal_items(values: Vec<Value>) -> Object {
     object! { "type" => "array", "allowedValues" => sorted(values) }
 }
 
-/// Each once, in the order of their text in Bicep.
+/// Removes repeated values, and sorts the rest by their text in Bicep.
 fn sorted(mut values: Vec<Value>) -> Vec<Value> {
     values.sort_by_cached_key(|value| value.to_string().replace('"', "'"));
     values.dedup();

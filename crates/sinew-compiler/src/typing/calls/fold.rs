@@ -8,7 +8,7 @@ use crate::types::Type;
 use crate::typing::Checker;
 use crate::typing::infer::MAX_COMPUTED_BYTES;
 
-/// Those that are cheap, and that do not depend on the order of an object's properties.
+/// The functions to fold. They are cheap, and do not depend on the order of an object's properties.
 const FOLDED: [&str; 19] = [
     "base64",
     "concat",

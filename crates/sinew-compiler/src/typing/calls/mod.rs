@@ -51,14 +51,14 @@ impl Checker<'_> {
                 })
             }
         };
-        // With nothing to hold them against, the arguments are only checked in themselves.
+        // Without a signature, each argument is only checked for errors of its own.
         result.unwrap_or_else(|ty| {
             args.iter().for_each(|&arg| self.infer_argument(arg, &[], &Type::Any));
             ty
         })
     }
 
-    /// The error is the call's type.
+    /// On failure, `Err` holds the type to give the call.
     fn callee(&mut self, symbol: Symbol, name: &Name) -> Result<Arc<Signature>, Type> {
         match symbol {
             Symbol::Decl(decl) if matches!(self.tree[decl].kind, DeclKind::Func(_)) => {
