@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -17,20 +18,33 @@ pub(crate) const GOOD: Style = AnsiColor::BrightGreen.on_default().bold();
 
 /// Most work ends sooner than this, and then no bar flickers.
 const BAR_DELAY: Duration = Duration::from_millis(120);
-const CANNOT_WRITE: &str = "cannot write to standard output";
+
+static HAS_READER_LEFT: AtomicBool = AtomicBool::new(false);
 
 /// Writes data for programs, exactly as it is.
 pub(crate) fn emit(data: impl AsRef<[u8]>) -> Result<()> {
-    let mut out = io::stdout().lock();
-    out.write_all(data.as_ref()).and_then(|()| out.flush()).context(CANNOT_WRITE)
+    write(io::stdout().lock(), data.as_ref())
 }
 
 /// Writes text for people, with its colours if the terminal and `NO_COLOR` allow them.
 pub(crate) fn show(text: &str) -> Result<()> {
-    let mut out = anstream::stdout().lock();
-    out.write_all(without_commands(text).as_bytes())
-        .and_then(|()| out.flush())
-        .context(CANNOT_WRITE)
+    write(anstream::stdout().lock(), without_commands(text).as_bytes())
+}
+
+/// A reader that has seen enough, as `head` has, is no error: the command goes on unread.
+fn write(mut out: impl Write, bytes: &[u8]) -> Result<()> {
+    match out.write_all(bytes).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+            HAS_READER_LEFT.store(true, Ordering::Relaxed);
+            Ok(())
+        }
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+/// Whether a write has found standard output closed.
+pub(crate) fn has_reader_left() -> bool {
+    HAS_READER_LEFT.load(Ordering::Relaxed)
 }
 
 /// Like [`show`], on standard error, where there is nowhere left to report a failure.
@@ -133,6 +147,10 @@ impl Progress for Bar {
 
     fn end(&self) {
         self.replace(None);
+    }
+
+    fn warn(&self, message: &str) {
+        remark(Severity::Warning, message);
     }
 }
 

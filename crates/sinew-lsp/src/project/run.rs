@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sinew_compiler::Compilation;
+use sinew_driver::rehearse_safe_form;
 use sinew_engine::{Deployment, LeftOut};
-use sinew_repair::SafeForm;
 use sinew_source::Location;
-use sinew_workspace::{LoadedStack, Rehearsed, Stack, Workspace, isolated};
+use sinew_workspace::{LoadedStack, Rehearsed, Stack, Workspace};
 
 use super::governance::Governance;
 
@@ -73,8 +73,7 @@ impl Run {
             (loaded.deployments.clone(), focus.filter(|_| !loaded.deployments.is_empty()));
         focus.into_iter().for_each(|focus| focus.apply(&mut loaded.deployments));
         let rehearsed = match settings.is_safe_by_default() {
-            true => isolated(|| SafeForm::of(workspace, &loaded, settings).rehearse(settings))
-                .unwrap_or_else(|bug| loaded.stopped_by(&bug).rehearse(settings)),
+            true => rehearse_safe_form(workspace, &loaded, settings).0,
             false => loaded.rehearse(settings),
         };
         loaded.deployments = whole;

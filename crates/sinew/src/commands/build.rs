@@ -3,8 +3,7 @@
 use anyhow::Result;
 use sinew_workspace::FileKind;
 
-use super::compiling::{Input, Output, Reporting, Restoring};
-use super::safety::Safety;
+use super::compiling::{Building, Input, Output};
 use crate::Outcome;
 
 #[derive(clap::Args)]
@@ -18,16 +17,12 @@ pub(crate) struct Args {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    safety: Safety,
-    #[command(flatten)]
-    restoring: Restoring,
-    #[command(flatten)]
-    reporting: Reporting,
+    building: Building,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Outcome> {
-    let compiled = args.input.compile(&[FileKind::Bicep], args.restoring.wanted())?;
-    let (outcome, files) = args.safety.build(&compiled, &args.reporting)?;
+    let compiled = args.input.compile(&[FileKind::Bicep], args.building.restoring.wanted())?;
+    let (outcome, files) = args.building.build(&compiled)?;
     for file in files {
         if let Some(template) = file.template() {
             args.output.write(&compiled, &file, &serde_json::to_vec_pretty(template)?)?;

@@ -4,12 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use serde_json::{json, to_string_pretty};
+use sinew_driver::shown;
 use sinew_workspace::{FileKind, absolute};
 
-use super::compiling::{Input, Output, Reporting, Restoring};
-use super::safety::Safety;
+use super::compiling::{Building, Input, Output};
 use crate::Outcome;
-use crate::report::shown;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -24,16 +23,13 @@ pub(crate) struct Args {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    safety: Safety,
-    #[command(flatten)]
-    restoring: Restoring,
-    #[command(flatten)]
-    reporting: Reporting,
+    building: Building,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Outcome> {
-    let compiled = args.input.compile(&[FileKind::BicepParameters], args.restoring.wanted())?;
-    let (outcome, files) = args.safety.build(&compiled, &args.reporting)?;
+    let compiled =
+        args.input.compile(&[FileKind::BicepParameters], args.building.restoring.wanted())?;
+    let (outcome, files) = args.building.build(&compiled)?;
     for file in files {
         if let (Some(expected), Some(using)) = (&args.bicep_file, file.using()) {
             let real = |path| std::fs::canonicalize(absolute(path)).ok();

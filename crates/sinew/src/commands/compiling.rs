@@ -1,20 +1,15 @@
 //! What the commands of the official compiler have in common.
 
-use std::collections::{HashMap, HashSet};
-use std::mem::ManuallyDrop;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
-use sinew_compiler::{Compilation, Options};
+use anyhow::{Context, Result, ensure};
+use sinew_compiler::Compilation;
+use sinew_driver::{Build, Built, Compiled, Sources, shown};
 use sinew_source::{Diagnostic, Severity};
-use sinew_workspace::{
-    Baseline, Deployment, FileKind, Format, Reported, Restore, SchemaStore, Settings, Stack,
-    Summary, Workspace, absolute, files_matching, may_delete_children, rehearse, unreadable,
-    write_output,
-};
+use sinew_workspace::{FileKind, Format, Restore, absolute, write_output};
 
-use crate::report::{Problem, one_line, sarif, shown, text};
+use crate::report::{Problem, one_line, sarif, text};
 use crate::terminal::{self, Bar};
 use crate::{Outcome, stand_in};
 
@@ -36,10 +31,10 @@ pub(super) struct Output {
     pub stdout: bool,
     /// Write the result to this file
     #[arg(long, value_name = "FILE", conflicts_with = "pattern")]
-    pub outfile: Option<PathBuf>,
+    outfile: Option<PathBuf>,
     /// Write the result into this folder
     #[arg(long, value_name = "DIR")]
-    pub outdir: Option<PathBuf>,
+    outdir: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -63,180 +58,48 @@ pub(super) struct Restoring {
     no_restore: bool,
 }
 
-/// The files that a command was asked for, compiled.
-pub(super) struct Compiled {
-    /// Left to the end of the process, which frees it much faster.
-    pub workspace: ManuallyDrop<Arc<Workspace>>,
-    pub files: Vec<Arc<Compilation>>,
-    /// The folder from which the layout under `--outdir` is mirrored.
-    pub root: PathBuf,
-    has_schemas: bool,
-    restore: Restore,
-    /// For the files of a pattern that could not be read, which do not stop the others.
-    unread: Vec<Diagnostic>,
+/// The flags of the commands that build.
+#[derive(clap::Args)]
+pub(super) struct Building {
+    /// Give each child one owner, resolve self references and order writes; see also SINEW_SAFE
+    #[arg(long)]
+    safe: bool,
+    #[command(flatten)]
+    pub restoring: Restoring,
+    #[command(flatten)]
+    pub reporting: Reporting,
 }
 
 impl Input {
     /// `kinds` are those that the command takes.
     pub(super) fn compile(&self, kinds: &[FileKind], restore: Restore) -> Result<Compiled> {
-        let is_taken =
-            |path: &PathBuf| FileKind::of(path).is_some_and(|kind| kinds.contains(&kind));
-        let endings: Vec<_> = kinds.iter().map(|kind| kind.ending()).collect();
-        let endings = endings.join(" or ");
-        let (root, paths) = match (&self.file, &self.pattern) {
-            (Some(file), _) => {
-                ensure!(is_taken(file), "{} is not a {endings} file", file.display());
-                (absolute(file).with_file_name(""), vec![absolute(file)])
-            }
-            (None, pattern) => {
-                let pattern = pattern.as_deref().unwrap_or_default();
-                let (root, mut paths) = files_matching(pattern)?;
-                paths.retain(is_taken);
-                ensure!(!paths.is_empty(), "no {endings} file matches '{pattern}'");
-                (root, paths)
-            }
+        let sources = match &self.file {
+            Some(file) => Sources::file(file, kinds),
+            None => Sources::matching(self.pattern.as_deref().unwrap_or_default(), kinds),
         };
-        Compiled::of(root, &paths, self.file.is_none(), restore)
+        Compiled::of(sources?, restore, &Bar::default())
     }
 }
 
-impl Compiled {
-    /// A file that a search found may be unreadable without stopping the others.
-    pub(super) fn of(
-        root: PathBuf,
-        paths: &[PathBuf],
-        is_search: bool,
-        restore: Restore,
-    ) -> Result<Self> {
-        let schemas = SchemaStore::from_environment().open()?;
-        let has_schemas = schemas.is_some();
-        let mut workspace = Workspace::new(Options::default(), schemas);
-        workspace.prepare(paths, restore, &Bar::default());
-        let (mut files, mut unread) = (Vec::new(), Vec::new());
-        for path in paths {
-            match workspace.compile(path) {
-                Ok(file) => files.push(file),
-                Err(error) if !is_search => bail!("cannot read {}: {error}", shown(path)),
-                Err(error) => unread.push(*unreadable(path, &error)),
-            }
-        }
-        Ok(Self {
-            workspace: ManuallyDrop::new(Arc::new(workspace)),
-            files,
-            root,
-            has_schemas,
-            unread,
-            restore,
-        })
+impl Building {
+    /// Reports on the files, and gives those that are fit to be written.
+    pub(super) fn build(&self, compiled: &Compiled) -> Result<(Outcome, Vec<Arc<Compilation>>)> {
+        let build = Build { is_safe: self.safe, gravest_lint: stand_in::gravest_lint() };
+        let built = build.run(compiled, &Bar::default())?;
+        Ok((self.reporting.tell_of_build(compiled, &built), built.files))
     }
-
-    /// Those of a module are given once, however many of the files use it.
-    pub(super) fn diagnostics(&self) -> Vec<Diagnostic> {
-        let mut seen = HashSet::new();
-        let all = self.files.iter().flat_map(|file| self.workspace.diagnostics(file));
-        let all = self.unread.iter().cloned().chain(all);
-        let mut all =
-            Vec::from_iter(all.filter(|it| {
-                seen.insert((it.location.clone(), it.code.clone(), it.message.clone()))
-            }));
-        self.mention_safe(&mut all);
-        all
-    }
-
-    pub(super) fn lints(&self) -> Vec<Diagnostic> {
-        self.workspace.lints(&self.files, self.restore)
-    }
-
-    pub(super) fn without_errors(&self) -> impl Iterator<Item = &Arc<Compilation>> {
-        self.files
-            .iter()
-            .filter(|file| !self.workspace.diagnostics(file).iter().any(Diagnostic::is_error))
-    }
-
-    /// Rehearses each of `files` by itself.
-    pub(super) fn rehearse<'a>(
-        &self,
-        files: impl Iterator<Item = &'a Arc<Compilation>>,
-        settings: &Settings,
-    ) -> Result<Summary> {
-        let alone = |file: &Arc<Compilation>| Stack::of(vec![Deployment::of(file.file().path())]);
-        let stacks = Vec::from_iter(files.map(alone).map(|stack| settings.complete(stack)));
-        let baseline = settings.baseline.as_deref().map(Baseline::load).transpose()?;
-        let rehearsed = rehearse(&self.workspace.load(&stacks, &[]), settings, &Bar::default());
-        Ok(Summary::new(rehearsed, baseline.as_ref()))
-    }
-
-    /// Shows the diagnostics, and warns of children that a redeployment would delete.
-    pub(super) fn report_on_build(&self, lints: &[Diagnostic], reporting: &Reporting) -> Outcome {
-        let diagnostics = in_order(self.diagnostics(), lints);
-        let deletions = self.deletions().unwrap_or_default();
-        let warnings = deletions
-            .iter()
-            .map(|deletion| Problem { severity: Severity::Warning, ..deletion.into() });
-        let outcome =
-            reporting.tell(&Vec::from_iter(diagnostics.iter().map(Problem::from).chain(warnings)));
-        self.mention_missing_schemas(reporting);
-        outcome
-    }
-
-    /// Only templates that could have the fault are rehearsed, which spares most builds the time.
-    fn deletions(&self) -> Result<Vec<Reported>> {
-        let is_at_risk = |file: &&Arc<Compilation>| {
-            file.using().unwrap_or(file).template().is_some_and(may_delete_children)
-        };
-        let at_risk: Vec<_> = self.without_errors().filter(is_at_risk).collect();
-        if at_risk.is_empty() {
-            return Ok(Vec::new());
-        }
-        let mut findings = self.rehearse(at_risk.into_iter(), &super::settings(None)?)?.findings;
-        findings.retain(|Reported { finding, .. }| {
-            *finding.rule == sinew_check::rules::CHILD_DELETED && finding.severity > Severity::Note
-        });
-        Ok(findings)
-    }
-
-    /// Says, where it could matter, what a build without schemas lacks.
-    pub(super) fn mention_missing_schemas(&self, reporting: &Reporting) {
-        let reached = self.without_errors().flat_map(|file| file.reached());
-        let mut trees = reached.filter_map(Compilation::tree);
-        let has_resources = |tree: &sinew_syntax::Tree| {
-            tree.top_level
-                .iter()
-                .any(|&id| matches!(tree[id].kind, sinew_syntax::DeclKind::Resource(_)))
-        };
-        if !self.has_schemas
-            && reporting.format() != DiagnosticsFormat::Sarif
-            && trees.any(has_resources)
-        {
-            terminal::remark(
-                Severity::Note,
-                "without Azure's schemas, properties are not checked and type names keep your \
-                 spelling, which can change guid(x.id); `sinew types update` installs them",
-            );
-        }
-    }
-}
-
-/// Only under the official compiler's name can a rule fail a build.
-pub(super) fn as_in_a_build(lints: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    let gravest = if stand_in::is_active() { Severity::Error } else { Severity::Warning };
-    let capped = |it: Diagnostic| Diagnostic { severity: it.severity.min(gravest), ..it };
-    lints.into_iter().map(capped).collect()
-}
-
-/// The compiler's and the linter's diagnostics together, file by file and line by line.
-pub(super) fn in_order(mut diagnostics: Vec<Diagnostic>, lints: &[Diagnostic]) -> Vec<Diagnostic> {
-    diagnostics.extend_from_slice(lints);
-    let mut files = HashMap::new();
-    for diagnostic in &diagnostics {
-        let next = files.len();
-        files.entry(diagnostic.location.file.path().to_owned()).or_insert(next);
-    }
-    diagnostics.sort_by_cached_key(|it| (files[it.location.file.path()], it.location.span.start));
-    diagnostics
 }
 
 impl Output {
+    /// Where the flags put a file that would otherwise lie `beside` its source.
+    pub(super) fn path(&self, compiled: &Compiled, beside: &Path) -> Result<PathBuf> {
+        Ok(match (&self.outfile, &self.outdir) {
+            (Some(file), _) => absolute(file),
+            (_, Some(folder)) => absolute(folder).join(beside.strip_prefix(&compiled.root)?),
+            (None, None) => beside.to_owned(),
+        })
+    }
+
     /// Puts what was built from `source` where the flags ask.
     pub(super) fn write(
         &self,
@@ -249,11 +112,9 @@ impl Output {
         }
         let own = if source.parameters().is_some() { Format::Parameters } else { Format::Template };
         let beside = source.file().path().with_extension("json");
-        let (path, format) = match (&self.outfile, &self.outdir) {
-            (Some(file), _) => (absolute(file), own),
-            (_, Some(folder)) => (absolute(folder).join(beside.strip_prefix(&compiled.root)?), own),
-            (None, None) => (beside, Format::Compiled),
-        };
+        let is_beside = self.outfile.is_none() && self.outdir.is_none();
+        let format = if is_beside { Format::Compiled } else { own };
+        let path = self.path(compiled, &beside)?;
         ensure!(
             !source.inputs().contains(&path.as_path()),
             "refusing to write over {}, which is a source file of this build",
@@ -287,6 +148,22 @@ impl Reporting {
     pub(super) fn tell(&self, problems: &[Problem<'_>]) -> Outcome {
         terminal::tell(&self.render(problems));
         Outcome::failed_if(problems.iter().any(Problem::is_error))
+    }
+
+    pub(super) fn tell_of_build(&self, compiled: &Compiled, built: &Built) -> Outcome {
+        let outcome = self.tell(&Vec::from_iter(built.messages.iter().flat_map(Problem::all_of)));
+        self.mention_missing_schemas(compiled);
+        outcome
+    }
+
+    pub(super) fn mention_missing_schemas(&self, compiled: &Compiled) {
+        if self.format() != DiagnosticsFormat::Sarif && compiled.lacks_schemas() {
+            terminal::remark(
+                Severity::Note,
+                "without Azure's schemas, properties are not checked and type names keep your \
+                 spelling, which can change guid(x.id); `sinew types update` installs them",
+            );
+        }
     }
 
     pub(super) fn diagnose<'a>(&self, all: impl IntoIterator<Item = &'a Diagnostic>) -> Outcome {

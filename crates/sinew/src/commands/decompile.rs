@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use sinew_compiler::Options;
 use sinew_decompile::CODE;
+use sinew_driver::shown;
 use sinew_repair::{Conversion, Coverage, Equivalence};
 use sinew_source::{Diagnostic, Files, Severity, SourceFile, Span};
 use sinew_workspace::{
@@ -14,7 +15,6 @@ use sinew_workspace::{
 
 use super::compiling::{DiagnosticsFormat, Reporting};
 use crate::Outcome;
-use crate::report::shown;
 use crate::terminal::{self, count};
 
 #[derive(clap::Args)]

@@ -1,11 +1,11 @@
 //! `sinew generate-params`.
 
 use anyhow::{Context, Result, ensure};
+use sinew_driver::shown;
 use sinew_source::Severity;
-use sinew_workspace::{FileKind, ParameterFile, absolute};
+use sinew_workspace::{FileKind, ParameterFile};
 
 use super::compiling::{Input, Output, Reporting, Restoring};
-use crate::report::shown;
 use crate::{Outcome, terminal};
 
 #[derive(clap::Args)]
@@ -54,11 +54,7 @@ pub(crate) fn run(args: &Args) -> Result<Outcome> {
     for template in compiled.without_errors() {
         let file = ParameterFile::of(template, kind, args.include_params == Included::All);
         let beside = template.file().path().with_extension(ending);
-        let path = match (&args.output.outfile, &args.output.outdir) {
-            (Some(file), _) => absolute(file),
-            (_, Some(folder)) => absolute(folder).join(beside.strip_prefix(&compiled.root)?),
-            (None, None) => beside,
-        };
+        let path = args.output.path(&compiled, &beside)?;
         if args.output.stdout {
             terminal::emit(file.text(&path))?;
             continue;

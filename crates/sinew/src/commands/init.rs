@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use sinew_driver::{settings_file, shown};
 use sinew_source::Severity;
 use sinew_workspace::{Entry, Settings, absolute, relative, write_atomically};
 
 use super::compiling::Restoring;
 use crate::Outcome;
-use crate::report::shown;
 use crate::terminal::{self, count};
 
 const HEADER: &str = "\
@@ -33,7 +33,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Outcome> {
-    let existing = super::settings_file(None);
+    let existing = settings_file(None);
     if let Some(file) = existing.as_ref().filter(|_| !args.stdout) {
         bail!("{} exists already; `sinew init --stdout` prints what it does not list", shown(file));
     }

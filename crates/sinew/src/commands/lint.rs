@@ -1,16 +1,16 @@
 //! `sinew lint`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use sinew_repair::{LintFixes, fix_lints};
+use sinew_driver::{Compiled, Sources, load_settings, shown};
+use sinew_repair::LintFixes;
 use sinew_source::Severity;
 
-use super::compiling::{Compiled, DiagnosticsFormat, Reporting, Restoring, in_order};
-use super::format::sources::Sources;
+use super::compiling::{DiagnosticsFormat, Reporting, Restoring};
 use crate::Outcome;
-use crate::report::{Problem, shown};
-use crate::terminal::{self, count};
+use crate::report::Problem;
+use crate::terminal::{self, Bar, count};
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("fixing")))]
@@ -41,7 +41,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Outcome> {
-    let settings = super::settings(None)?;
+    let settings = load_settings(None)?;
     let mut compiled = args.compile()?;
     if args.diff {
         let LintFixes { draft, count: fixes, .. } = args.fixes(&compiled);
@@ -61,35 +61,31 @@ pub(crate) fn run(args: &Args) -> Result<Outcome> {
             compiled = args.compile()?;
         }
     }
-    let diagnostics = in_order(compiled.diagnostics(), &compiled.lints());
-    let findings = compiled.rehearse(compiled.without_errors(), &settings)?.findings;
-    let problems = Vec::from_iter(
-        diagnostics.iter().map(Problem::from).chain(findings.iter().map(Problem::from)),
-    );
+    let messages = compiled.lint(&settings, &Bar::default())?;
+    let problems = Vec::from_iter(Problem::all_of(&messages));
     // The official compiler prints this one format, of this one command, on standard output.
     if args.reporting.format() == DiagnosticsFormat::Sarif {
         terminal::emit(args.reporting.render(&problems))?;
     } else {
         args.reporting.tell(&problems);
     }
-    compiled.mention_missing_schemas(&args.reporting);
+    args.reporting.mention_missing_schemas(&compiled);
     Ok(Outcome::failed_if(problems.iter().any(Problem::is_error)))
 }
 
 impl Args {
     fn compile(&self) -> Result<Compiled> {
-        let Sources { files, root, is_search, .. } = match (&self.pattern, &self.paths[..]) {
-            (Some(pattern), _) => Sources::matching(pattern),
-            (None, []) => Sources::at(&[Path::new(".")]),
-            (None, paths) => Sources::at(&Vec::from_iter(paths.iter().map(PathBuf::as_path))),
+        let bar = Bar::default();
+        let sources = match &self.pattern {
+            Some(pattern) => Sources::matching(pattern, Sources::BICEP),
+            None => Sources::at(&Vec::from_iter(self.paths.iter().map(PathBuf::as_path)), &bar),
         }?;
-        ensure!(!files.is_empty(), "found no .bicep or .bicepparam file");
-        Compiled::of(root, &files, is_search, self.restoring.wanted())
+        ensure!(!sources.files.is_empty(), "found no .bicep or .bicepparam file");
+        Compiled::of(sources, self.restoring.wanted(), &bar)
     }
 
     fn fixes(&self, compiled: &Compiled) -> LintFixes {
-        let restore = self.restoring.wanted();
-        let fixes = fix_lints(&compiled.workspace, &compiled.files, self.unsafe_fixes, restore);
+        let fixes = compiled.lint_fixes(self.unsafe_fixes);
         for error in &fixes.unsaved {
             let (file, cause) = (shown(&error.path), &error.cause);
             terminal::remark(Severity::Warning, format_args!("cannot fix {file}: {cause}"));

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use sinew_driver::{Selected, shown};
 use sinew_workspace::Entry;
 
 use super::compiling::Restoring;
-use super::selection::{Selected, Selection};
+use super::selection::SelectionFlags;
 use crate::Outcome;
-use crate::report::{json as report, shown, title};
-use crate::terminal::{self, BOLD, count, harmless};
+use crate::report::{json as report, title};
+use crate::terminal::{self, BOLD, Bar, count, harmless};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -42,11 +43,12 @@ pub(crate) fn run(args: &Args) -> Result<Outcome> {
     Ok(Outcome::Passed)
 }
 
-/// Exactly what `check` takes. Only a rehearsal shows which links are followed, and which modules
-/// are switched on.
+/// Exactly what `check` takes.
 pub(super) fn search(paths: Vec<PathBuf>, restoring: Restoring) -> Result<Selected> {
-    let mut selected = Selection::of_paths(paths, restoring).load()?;
-    selected.settle();
+    let (flags, bar) = (SelectionFlags::of_paths(paths, restoring), Bar::default());
+    flags.refuse_strays()?;
+    let mut selected = flags.selection().load(&bar)?;
+    selected.resolve_stacks(&bar);
     Ok(selected)
 }
 

@@ -6,10 +6,10 @@ use anyhow::{Context, Result, ensure};
 use sinew_source::Severity;
 use sinew_workspace::{LoadedStack, ParameterSource, Providers, Standing};
 
-use super::selection::Selection;
+use super::selection::SelectionFlags;
 use crate::Outcome;
 use crate::report::{Problem, providers as report, text};
-use crate::terminal;
+use crate::terminal::{self, Bar};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -24,7 +24,7 @@ pub(crate) struct Args {
     #[arg(long, default_value = "table", ignore_case = true)]
     format: Format,
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -42,8 +42,12 @@ enum Format {
 
 pub(crate) fn run(args: &Args) -> Result<Outcome> {
     let is_external = args.format == Format::TerraformExternal;
-    let query = if is_external { read_query()? } else { Vec::new() };
-    let stacks = args.selection.load_with(query)?.stacks;
+    let mut selection = args.selection.selection();
+    if is_external {
+        selection.parameters.extend(read_query()?);
+    }
+    args.selection.refuse_strays()?;
+    let stacks = selection.load(&Bar::default())?.stacks;
     ensure!(
         !args.missing || stacks.iter().all(LoadedStack::knows_registrations),
         "--missing needs --registered or --state, to know what is registered"

@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
+use sinew_driver::Built;
 use sinew_workspace::{FileKind, ModuleReference, Publication, RegistryClient, absolute};
 
-use super::compiling::{Input, Reporting, Restoring};
-use super::safety::Safety;
+use super::compiling::{Building, Input};
+use crate::Outcome;
 use crate::report::Problem;
 use crate::stand_in::{self, BICEP_VERSION};
-use crate::{Outcome, terminal};
+use crate::terminal::{self, Bar};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -31,29 +32,29 @@ pub(crate) struct Args {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    safety: Safety,
-    #[command(flatten)]
-    restoring: Restoring,
-    #[command(flatten)]
-    reporting: Reporting,
+    building: Building,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Outcome> {
     let is_json = FileKind::of(&args.file) == Some(FileKind::Json);
     ensure!(!(is_json && args.with_source), "--with-source needs a .bicep file");
     let input = Input { file: Some(args.file.clone()), pattern: None };
-    let compiled = input.compile(&[FileKind::Bicep, FileKind::Json], args.restoring.wanted())?;
+    let compiled =
+        input.compile(&[FileKind::Bicep, FileKind::Json], args.building.restoring.wanted())?;
     let config = match compiled.workspace.config_for(&absolute(&args.file)) {
         Ok(config) => config,
-        Err(fault) => return Ok(args.reporting.tell(&[Problem::from(&*fault)])),
+        Err(fault) => return Ok(args.building.reporting.tell(&[Problem::from(&*fault)])),
     };
     let reference = ModuleReference::parse(&args.target, &config).context("--target is wrong")?;
     let ModuleReference::Artifact(target) = &reference else {
         bail!("--target must be in a registry; `az ts create` makes a template spec");
     };
     let (outcome, files) = match is_json {
-        true => (compiled.report_on_build(&[], &args.reporting), compiled.files.clone()),
-        false => args.safety.build(&compiled, &args.reporting)?,
+        true => {
+            let built = Built::as_written(&compiled, &[], &Bar::default());
+            (args.building.reporting.tell_of_build(&compiled, &built), built.files)
+        }
+        false => args.building.build(&compiled)?,
     };
     let built = files.first().and_then(|file| Some((file, file.template()?)));
     let (Outcome::Passed, Some((file, template))) = (outcome, built) else {

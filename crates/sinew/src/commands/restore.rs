@@ -28,13 +28,5 @@ pub(crate) fn run(args: &Args) -> Result<Outcome> {
         let kept = format!("cannot restore '{reference}', so its cached copy stays: {cause}");
         terminal::remark(Severity::Warning, kept);
     }
-    let diagnostics = compiled.diagnostics();
-    let failures = diagnostics.iter().filter(|diagnostic| is_about_a_reference(&diagnostic.code));
-    Ok(args.reporting.diagnose(failures))
-}
-
-/// Other faults are for `build` to report: they do not keep modules from being restored.
-fn is_about_a_reference(code: &str) -> bool {
-    let number = code.strip_prefix("BCP").and_then(|number| number.parse().ok());
-    matches!(number, Some(189..=200 | 211..=224 | 271..=273 | 453..=455))
+    Ok(args.reporting.diagnose(&compiled.restore_failures()))
 }

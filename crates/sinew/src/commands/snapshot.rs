@@ -7,13 +7,13 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::styling::AnsiColor;
 use sinew_arm::{Cause, REDACTED, Value, json};
 use sinew_compiler::Compilation;
+use sinew_driver::shown;
 use sinew_engine::snapshot::{Change, Difference, Setting, compare, take};
 use sinew_source::{Diagnostic, Files, Severity, Span};
 use sinew_workspace::{Disk, FileKind, write_atomically};
 
 use super::compiling::{Input, Reporting, Restoring};
 use crate::Outcome;
-use crate::report::shown;
 use crate::terminal::{self, BOLD, count, harmless};
 
 /// A longer value is cut short in the diff.

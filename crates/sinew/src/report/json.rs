@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 use sinew_check::{Change, Unchecked};
+use sinew_driver::shown;
 use sinew_source::{Location, Position};
 use sinew_workspace::{Coverage, Entry, Reported, Summary};
 
-use super::{changes, depth, shown, tallies};
+use super::{changes, depth, tallies};
 
 const VERSION: u32 = 1;
 

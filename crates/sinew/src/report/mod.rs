@@ -19,15 +19,13 @@ pub(crate) mod text;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use sinew_driver::{Messages, shown, working_folder};
 use sinew_source::{Diagnostic, Label, Location, Position, Severity};
 use sinew_workspace::{Entry, Reported, SettingsError, relative, repository_root, subject};
 
 use crate::terminal;
 
 const MAX_REPEATS: usize = 3;
-
-static WORKING_FOLDER: LazyLock<PathBuf> =
-    LazyLock::new(|| std::env::current_dir().unwrap_or_default());
 
 /// How a format writes a path.
 type Naming = fn(&Path) -> String;
@@ -89,7 +87,11 @@ impl<'a> From<&'a Reported> for Problem<'a> {
     }
 }
 
-impl Problem<'_> {
+impl<'a> Problem<'a> {
+    pub(crate) fn all_of(messages: &'a Messages) -> impl Iterator<Item = Self> {
+        messages.diagnostics.iter().map(Self::from).chain(messages.findings.iter().map(Self::from))
+    }
+
     pub(crate) fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
@@ -132,20 +134,15 @@ pub(crate) fn fatal(error: &anyhow::Error) {
     }
 }
 
-/// A path as reports give it: from the working folder.
-pub(crate) fn shown(path: &Path) -> String {
-    relative(path, &WORKING_FOLDER)
-}
-
 /// A path as GitHub takes it: from the top of the repository. A submodule's files start there too.
 fn from_root(path: &Path) -> String {
     static ROOT: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
         // Without git, a checkout in GitHub Actions is a plain folder.
         let checkout = std::env::var_os("GITHUB_WORKSPACE").map(PathBuf::from);
-        repository_root(&WORKING_FOLDER).map(Path::to_owned).or(checkout)
+        repository_root(working_folder()).map(Path::to_owned).or(checkout)
     });
     let own = ROOT.as_deref().filter(|root| path.starts_with(root));
-    relative(path, own.or_else(|| repository_root(path)).unwrap_or(&WORKING_FOLDER))
+    relative(path, own.or_else(|| repository_root(path)).unwrap_or(working_folder()))
 }
 
 /// A deployment by its template and its parameter files.

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use annotate_snippets::{Annotation, AnnotationKind, Level, Renderer, Snippet};
+use sinew_driver::shown;
 use sinew_source::{Location, Severity, Span};
 use sinew_workspace::secret_spans;
 
 use super::excerpt::Excerpt;
-use super::{Problem, place, repeats_of, shown};
+use super::{Problem, place, repeats_of};
 use crate::terminal::harmless;
 
 /// Wider than any excerpt, so that the renderer cuts nothing more.

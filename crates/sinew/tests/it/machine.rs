@@ -1,4 +1,5 @@
-//! Output that cannot be written is a clean error, and leaves no half-written file.
+//! Output that cannot be written is a clean error, and leaves no half-written file. Output that
+//! nobody reads is no error.
 
 use crate::project::{LOSES_A_SUBNET, Project, Run, SINEW};
 
@@ -20,11 +21,30 @@ fn project() -> Project {
 }
 
 #[test]
-fn a_closed_pipe_is_a_clean_error() {
+fn a_closed_pipe_changes_neither_the_status_nor_standard_error() {
     let project = project();
     for arguments in PRINTING {
+        let read = project.sinew(arguments);
         let (_, writer) = std::io::pipe().unwrap();
-        Run::of(project.command(SINEW, arguments).stdout(writer))
+        let unread = Run::of(project.command(SINEW, arguments).stdout(writer));
+        assert_eq!((unread.status, unread.stderr), (read.status, read.stderr), "{arguments}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_a_watch() {
+    let (_, writer) = std::io::pipe().unwrap();
+    let run = Run::of(project().command(SINEW, "check --watch").stdout(writer)).exits(1);
+    assert_eq!(run.stderr, "");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_under_standard_output_is_a_clean_error() {
+    let project = project();
+    for arguments in PRINTING {
+        let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+        Run::of(project.command(SINEW, arguments).stdout(full))
             .exits(2)
             .says("cannot write to standard output");
     }

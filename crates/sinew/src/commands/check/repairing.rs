@@ -1,17 +1,13 @@
 //! `sinew check --safe`, `--fix` and `--diff`.
 
-use std::sync::Arc;
-
 use anyhow::{Result, bail};
-use rayon::prelude::*;
-use sinew_repair::{Fixes, SafeForm, SaveError, fix, fix_files};
+use sinew_driver::{Form, Selection, shown};
+use sinew_repair::{Fixes, SaveError};
 use sinew_source::Severity;
-use sinew_workspace::{LoadedStack, Rehearsed, Settings, Workspace, isolated};
 
 use crate::Outcome;
-use crate::commands::selection::{Selected, Selection};
-use crate::report::{place, shown};
-use crate::terminal::{self, GOOD, count, harmless};
+use crate::report::place;
+use crate::terminal::{self, Bar, GOOD, count, harmless};
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("fixing").multiple(true)))]
@@ -36,11 +32,10 @@ impl Repairing {
         if !self.fix && !self.diff {
             return Ok(None);
         }
-        let mut selected = selection.load()?;
-        let rehearsed = selected.rehearse();
-        let Selected { settings, stacks, workspace, .. } = selected;
+        let bar = Bar::default();
+        let selected = selection.load(&bar)?;
         if self.diff {
-            let draft = fix(&workspace, &stacks, &rehearsed, &settings, self.unsafe_fixes).draft;
+            let draft = selected.draft_fixes(self.unsafe_fixes, &bar);
             let changed = draft.changes().count();
             terminal::emit(terminal::harmless_lines(&draft.diff(shown)))?;
             terminal::remark(
@@ -49,7 +44,7 @@ impl Repairing {
             );
             return Ok(Some(Outcome::failed_if(changed > 0)));
         }
-        let fixes = fix_files(&workspace, &stacks, &rehearsed, &settings, self.unsafe_fixes)?;
+        let fixes = selected.fix(self.unsafe_fixes, &bar)?;
         tell(&fixes);
         // A file that was only found in a folder is left with its findings, which the report shows.
         match fixes.unsaved.iter().find(|it| selection.names(&it.path)) {
@@ -58,37 +53,13 @@ impl Repairing {
         }
     }
 
-    pub(super) fn is_safe(&self, settings: &Settings) -> bool {
-        self.safe || settings.is_safe_by_default() && !self.fix
-    }
-
-    /// Rehearses the safe form, or else the source. The stacks are left as they were rehearsed.
-    pub(super) fn rehearse(&self, selected: &mut Selected) -> Vec<Rehearsed> {
-        if !self.is_safe(&selected.settings) {
-            return selected.rehearse();
+    /// After `--fix`, the report is about the source that it has left.
+    pub(super) fn form(&self) -> Form {
+        match (self.safe, self.fix) {
+            (true, _) => Form::Safe,
+            (_, true) => Form::AsWritten,
+            _ => Form::Configured,
         }
-        // The source says which stacks there are.
-        selected.settle();
-        let Selected { settings, stacks, workspace, .. } = selected;
-        stacks.par_iter_mut().map(|it| self.rehearse_one(workspace, it, settings)).collect()
-    }
-
-    pub(super) fn rehearse_one(
-        &self,
-        workspace: &Arc<Workspace>,
-        stack: &mut LoadedStack,
-        settings: &Settings,
-    ) -> Rehearsed {
-        if !self.is_safe(settings) {
-            return stack.rehearse(settings).without_traces();
-        }
-        let form = match isolated(|| SafeForm::of(workspace, stack, settings)) {
-            Ok(form) => form,
-            Err(bug) => return stack.stopped_by(&bug).rehearse(settings),
-        };
-        let rehearsed = form.rehearse(settings).without_traces();
-        *stack = form.stack;
-        rehearsed
     }
 }
 

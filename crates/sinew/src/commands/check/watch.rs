@@ -9,28 +9,32 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use notify::event::ModifyKind;
 use notify::{Event, EventKind, RecursiveMode, Watcher};
+use sinew_driver::{Check, settings_file};
 use sinew_workspace::{FileKind, is_read_by_all};
 
-use super::{Args, check};
-use crate::{Outcome, report, terminal};
+use super::Args;
+use crate::terminal::{self, Bar};
+use crate::{Outcome, report};
 
 /// Editors save in several steps. A check starts once they have been quiet for this long.
 const SETTLING_TIME: Duration = Duration::from_millis(50);
 const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
 
-pub(super) fn forever(args: &Args) -> Result<Outcome> {
+/// Ends only once nobody reads the reports.
+pub(super) fn run(args: &Args, check: &Check) -> Result<Outcome> {
     let (sender, events) = mpsc::channel();
     let mut watcher = notify::recommended_watcher(sender).context("cannot watch files")?;
     let folders: Vec<PathBuf> =
-        args.selection.searched().into_iter().filter(|path| path.is_dir()).collect();
+        check.selection.searched().into_iter().filter(|path| path.is_dir()).collect();
     for folder in &folders {
         watcher.watch(folder, RecursiveMode::Recursive).context("cannot watch files")?;
     }
+    let settings = settings_file(check.selection.config.as_deref());
     let mut inputs: HashSet<PathBuf> =
-        args.selection.searched().into_iter().chain(args.selection.settings_file()).collect();
+        check.selection.searched().into_iter().chain(settings).collect();
     let mut watched = HashSet::new();
     loop {
-        let mut checked = check(args);
+        let mut checked = args.selection.refuse_strays().and_then(|()| check.run(&Bar::default()));
         inputs.extend(checked.iter_mut().flat_map(|checked| checked.inputs.drain(..)));
         // Folders are watched rather than files, since an editor may replace a file to save it.
         for folder in inputs.iter().filter_map(|input| input.parent()) {
@@ -44,7 +48,12 @@ pub(super) fn forever(args: &Args) -> Result<Outcome> {
             terminal::show(CLEAR_SCREEN)?;
         }
         match checked {
-            Ok(checked) => drop(args.publish(&checked)?),
+            Ok(checked) => {
+                let outcome = args.publish(&checked)?;
+                if terminal::has_reader_left() {
+                    return Ok(outcome);
+                }
+            }
             Err(error) => report::fatal(&error),
         }
         terminal::tell("Watching for changes. Ctrl+C stops.\n");

@@ -1,9 +1,9 @@
 //! `sinew format`.
 
-pub(super) mod sources;
 mod style;
 
 use std::collections::HashSet;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,18 +11,18 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use similar::TextDiff;
+use sinew_driver::{Sources, shown};
 use sinew_format::{FormatError, Style};
-use sinew_source::{Diagnostic, Severity, SourceFile};
+use sinew_source::{Diagnostic, Files, MAX_FILE_BYTES, ReadError, Severity, SourceFile};
 use sinew_syntax::parse;
 use sinew_workspace::{
     BicepConfigs, Disk, Formatted, Unformatted, absolute, format_source, isolated, style_of,
 };
 
 use super::compiling::Reporting;
-use crate::report::{self, shown};
-use crate::terminal::{self, count};
+use crate::report;
+use crate::terminal::{self, Bar, count};
 use crate::{Outcome, stand_in};
-use sources::Sources;
 use style::StyleFlags;
 
 /// After this, a diff settles for more lines than it needs.
@@ -66,7 +66,7 @@ pub(crate) struct Args {
 }
 
 /// What became of one file.
-enum Fate {
+enum Verdict {
     Unchanged,
     /// With what `--check` or `--diff` prints about it.
     Changed(String),
@@ -78,15 +78,15 @@ pub(crate) fn run(args: &Args) -> Result<Outcome> {
     let sources = args.sources()?;
     let configs = BicepConfigs::new(Arc::new(Disk));
     let format = |file: &PathBuf| isolated(|| args.format(file, &sources, &configs))?;
-    let fates: Vec<_> = sources.files.par_iter().map(format).collect();
+    let verdicts: Vec<_> = sources.files.par_iter().map(format).collect();
 
     let (mut unchanged, mut changes) = (0, Vec::new());
     let (mut faults, mut failures) = (Vec::new(), Vec::new());
-    for (file, fate) in sources.files.iter().zip(fates) {
-        match fate {
-            Ok(Fate::Unchanged) => unchanged += 1,
-            Ok(Fate::Changed(report)) => changes.push(report),
-            Ok(Fate::Faulty(diagnostics)) => faults.extend(diagnostics),
+    for (file, verdict) in sources.files.iter().zip(verdicts) {
+        match verdict {
+            Ok(Verdict::Unchanged) => unchanged += 1,
+            Ok(Verdict::Changed(report)) => changes.push(report),
+            Ok(Verdict::Faulty(diagnostics)) => faults.extend(diagnostics),
             Err(error) => failures.push(error.context(format!("cannot format {}", shown(file)))),
         }
     }
@@ -100,31 +100,37 @@ pub(crate) fn run(args: &Args) -> Result<Outcome> {
         args.summarise(changes.len(), unchanged, sources.files.len());
     }
     Ok(match failures.is_empty() {
-        true if args.is_trial() && !changes.is_empty() => Outcome::Failed,
+        true if args.is_dry_run() && !changes.is_empty() => Outcome::Failed,
         true => outcome,
         false => Outcome::Exited(2),
     })
 }
 
 impl Args {
-    fn is_trial(&self) -> bool {
+    fn is_dry_run(&self) -> bool {
         self.check || self.diff
     }
 
+    fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.paths.iter().chain(self.style.stray_path()).map(PathBuf::as_path)
+    }
+
+    fn is_piped(&self) -> bool {
+        self.stdin_filename.is_some() || self.paths().any(|path| path == "-")
+    }
+
     fn sources(&self) -> Result<Sources> {
-        let paths = self.paths.iter().chain(self.style.stray_path());
-        let paths = Vec::from_iter(paths.map(PathBuf::as_path));
-        let sources = if self.stdin_filename.is_some() || paths.contains(&Path::new("-")) {
+        let paths = Vec::from_iter(self.paths());
+        let sources = if self.is_piped() {
             ensure!(paths.iter().all(|it| *it == "-"), "give either standard input or paths");
-            Sources::piped(self.stdin_filename.as_deref())?
+            Sources::named(self.stdin_filename.as_deref().unwrap_or(Path::new("stdin.bicep")))?
         } else if let Some(pattern) = &self.pattern {
             ensure!(paths.is_empty(), "give either --pattern or paths");
-            Sources::matching(pattern)?
-        } else if paths.is_empty() {
-            ensure!(!stand_in::is_active(), "name a file or a folder, or give --pattern");
-            Sources::at(&[Path::new(".")])?
+            Sources::matching(pattern, Sources::BICEP)?
         } else {
-            Sources::at(&paths)?
+            let may_search = !paths.is_empty() || !stand_in::is_active();
+            ensure!(may_search, "name a file or a folder, or give --pattern");
+            Sources::at(&paths, &Bar::default())?
         };
         let is_one = sources.files.len() == 1 && !sources.is_search;
         ensure!(
@@ -134,29 +140,29 @@ impl Args {
         Ok(sources)
     }
 
-    fn format(&self, file: &Path, sources: &Sources, configs: &BicepConfigs) -> Result<Fate> {
-        let saved = sources.read(file)?;
+    fn format(&self, file: &Path, sources: &Sources, configs: &BicepConfigs) -> Result<Verdict> {
+        let saved = if self.is_piped() { standard_input()? } else { Disk.read(file)? };
         let configured = configs.for_file(file).and_then(|it| style_of(&it).map_err(Arc::from));
         let style = match configured {
             Ok(configured) => self.style.over(configured),
-            Err(fault) => return Ok(Fate::Faulty(vec![Diagnostic::clone(&fault)])),
+            Err(fault) => return Ok(Verdict::Faulty(vec![Diagnostic::clone(&fault)])),
         };
         let formatted = match format_source(file, &saved, &style) {
             Err(Unformatted::Format(FormatError::Syntax(errors))) => {
-                return Ok(Fate::Faulty(errors));
+                return Ok(Verdict::Faulty(errors));
             }
             other => other?,
         };
-        if !self.is_trial() {
+        if !self.is_dry_run() {
             self.deliver(file, sources, &formatted, &style)?;
         }
         Ok(match formatted.is_changed {
-            false => Fate::Unchanged,
-            true if self.diff => Fate::Changed(diff(&shown(file), &saved, &formatted)),
+            false => Verdict::Unchanged,
+            true if self.diff => Verdict::Changed(diff(&shown(file), &saved, &formatted)),
             true if self.check => {
-                Fate::Changed(terminal::harmless(&shown(file)).into_owned() + "\n")
+                Verdict::Changed(terminal::harmless(&shown(file)).into_owned() + "\n")
             }
-            true => Fate::Changed(String::new()),
+            true => Verdict::Changed(String::new()),
         })
     }
 
@@ -170,7 +176,7 @@ impl Args {
         let target = match (&self.outfile, &self.outdir) {
             (Some(target), _) => absolute(target),
             (_, Some(folder)) => absolute(folder).join(file.strip_prefix(&sources.root)?),
-            _ if sources.is_piped => return terminal::emit(&formatted.text),
+            _ if self.is_piped() => return terminal::emit(&formatted.text),
             _ if self.stdout => return print_as_official(formatted, style),
             _ => return Ok(formatted.save_as(file)?),
         };
@@ -178,7 +184,7 @@ impl Args {
     }
 
     fn summarise(&self, changed: usize, unchanged: usize, all: usize) {
-        let verb = if self.is_trial() { "would be formatted" } else { "formatted" };
+        let verb = if self.is_dry_run() { "would be formatted" } else { "formatted" };
         let skipped = match all - changed - unchanged {
             0 => String::new(),
             skipped => format!(", {skipped} skipped because of errors"),
@@ -186,6 +192,13 @@ impl Args {
         let changed = count(changed, "file");
         terminal::tell(&format!("{changed} {verb}, {unchanged} unchanged{skipped}\n"));
     }
+}
+
+fn standard_input() -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    io::stdin().take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).context("standard input")?;
+    ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, ReadError::TooLarge);
+    Ok(bytes)
 }
 
 /// `--stdout` replaces no file, so it can follow the official formatter even where that is

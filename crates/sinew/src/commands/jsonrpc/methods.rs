@@ -4,27 +4,26 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 use serde_json::{Map, Value, json, to_string_pretty};
 use sinew_compiler::Compilation;
+use sinew_driver::{Sources, capped, in_order};
 use sinew_engine::snapshot::Setting;
 use sinew_source::{Diagnostic, Files, Severity};
 use sinew_workspace::{
-    BicepConfigs, Disk, FileKind, Restore, SchemaStore, Workspace, absolute, format_source,
-    style_of,
+    BicepConfigs, Disk, FileKind, Restore, SchemaStore, Workspace, format_source, style_of,
 };
 
 use super::describing::{self, range};
 use super::{Failure, INVALID_PARAMS, METHOD_NOT_FOUND};
-use crate::commands::compiling::{as_in_a_build, in_order};
 use crate::commands::snapshot;
 use crate::report::{Problem, one_line};
-use crate::stand_in::BICEP_VERSION;
+use crate::stand_in::{BICEP_VERSION, gravest_lint};
 
 const TEMPLATE: &[FileKind] = &[FileKind::Bicep];
 const PARAMETERS: &[FileKind] = &[FileKind::BicepParameters];
-const EITHER: &[FileKind] = &[FileKind::Bicep, FileKind::BicepParameters];
+const EITHER: &[FileKind] = Sources::BICEP;
 
 /// The params of all the methods. Each reads those that it knows.
 #[derive(Deserialize)]
@@ -80,10 +79,7 @@ pub(super) fn call(method: &str, params: &Value) -> Result<Value, Failure> {
 
 impl Request {
     fn file(&self, kinds: &[FileKind]) -> Result<PathBuf> {
-        let is_taken = FileKind::of(&self.path).is_some_and(|kind| kinds.contains(&kind));
-        let endings = Vec::from_iter(kinds.iter().map(|kind| kind.ending())).join(" or ");
-        ensure!(is_taken, "{} is not a {endings} file", self.path.display());
-        Ok(absolute(&self.path))
+        Ok(Sources::file(&self.path, kinds)?.files.remove(0))
     }
 
     fn compile(&self, kinds: &[FileKind]) -> Result<(Workspace, Arc<Compilation>)> {
@@ -105,8 +101,8 @@ fn unreadable(path: &Path) -> String {
 
 /// Whether there is no error, and the diagnostics as the protocol has them.
 fn verdict(workspace: &Workspace, file: &Arc<Compilation>) -> (bool, Value) {
-    let lints = as_in_a_build(workspace.lints(std::slice::from_ref(file), Restore::Missing));
-    let all = in_order(workspace.diagnostics(file), &lints);
+    let lints = workspace.lints(std::slice::from_ref(file), Restore::Missing);
+    let all = in_order(workspace.diagnostics(file), &capped(lints, gravest_lint()));
     let describe = |it: &Diagnostic| {
         let level = match it.severity {
             Severity::Error => "Error",

@@ -11,6 +11,7 @@ use sinew_azure::{Account, Surveyor, check_deployment_name};
 use sinew_catalog::types::{DEPLOYMENT, RESOURCE_GROUP};
 use sinew_check::{Finding, Report};
 use sinew_compiler::Options;
+use sinew_driver::{deployment_at, load_settings};
 use sinew_engine::{Deployment, Run};
 use sinew_plan::{Fate, Plan, Proposal};
 use sinew_repair::SafeForm;
@@ -24,8 +25,7 @@ use sinew_workspace::{
 use super::{Connecting, parameters, parse_name, subscription};
 use crate::commands::compiling::Restoring;
 use crate::commands::governance::StackFlags;
-use crate::commands::selection::{named, parse_mode};
-use crate::commands::settings;
+use crate::commands::selection::parse_mode;
 use crate::report::plan::Review;
 use crate::stray;
 use crate::terminal::{self, Bar};
@@ -112,12 +112,12 @@ impl Planning {
     }
 
     pub(super) fn load(&self) -> Result<Loaded<'_>> {
-        let settings = settings(self.config.as_deref())?;
+        let settings = load_settings(self.config.as_deref())?;
         stray::refuse_parameters(&self.parameters)?;
         stray::refuse_paths(self.template.as_deref(), !self.parameters.is_empty())?;
         let mut sources = self.parameters.clone();
         sources.iter_mut().for_each(|source| source.anchor(&absolute(Path::new("."))));
-        let mut deployment = named(&self.entry(&mut sources)?)?;
+        let mut deployment = deployment_at(&self.entry(&mut sources)?)?;
         let kind = FileKind::of(&deployment.path);
         ensure!(kind != Some(FileKind::Terraform), "Terraform plans and applies its own files");
         deployment.parameters.extend(sources);

@@ -7,13 +7,13 @@ use sinew_arm::ResourceId;
 use sinew_azure::Surveyor;
 use sinew_catalog::collections;
 use sinew_catalog::types::POLICY_ASSIGNMENT;
+use sinew_driver::shown;
 use sinew_source::Severity;
 use sinew_state::{Extent, Query};
 use sinew_workspace::{Format, absolute, write_output};
 
 use super::{Connecting, parse_name, subscription};
 use crate::Outcome;
-use crate::report::shown;
 use crate::terminal::{self, count};
 
 #[derive(clap::Args)]

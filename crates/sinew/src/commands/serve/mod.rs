@@ -13,12 +13,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use sinew_cloud::{Cloud, Registrations};
+use sinew_driver::shown;
 use sinew_server::{Log, Options, Server};
 use sinew_state::State;
 
 use super::governance::PolicyFlags;
 use crate::Outcome;
-use crate::report::shown;
 use crate::terminal::{self, harmless};
 use clients::Clients;
 

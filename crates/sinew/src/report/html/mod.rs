@@ -8,10 +8,11 @@ mod style;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use sinew_check::Outline;
+use sinew_driver::shown;
 use sinew_source::Location;
 use sinew_workspace::Summary;
 
-use super::{Problem, changes, gaps, place, plain, shown, summary, tallies, text};
+use super::{Problem, changes, gaps, place, plain, summary, tallies, text};
 
 /// With more deployments than this, only those with findings start unfolded.
 const MAX_UNFOLDED: usize = 3;
