@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 /// `\w` has hundreds of ranges, which would be most of the pack.
 const MAX_RANGES_BEYOND_ASCII: usize = 16;
 
+/// A search follows each part once for each round of the repetitions around it.
+const MAX_WEIGHT: u32 = 100_000;
+
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Tree {
     Literal(String),
@@ -33,8 +36,24 @@ pub(super) struct Class {
 impl Tree {
     pub(super) fn parse(text: &str) -> Result<Self, String> {
         let parsed = regex_syntax::parse(text).map_err(|error| error.to_string())?;
-        Self::of(&parsed)
-            .ok_or_else(|| format!("`{text}` has an assertion other than the text's `^` and `$`"))
+        let tree = Self::of(&parsed).ok_or_else(|| {
+            format!("`{text}` has an assertion other than the text's `^` and `$`")
+        })?;
+        if tree.weight() > MAX_WEIGHT {
+            return Err(format!("`{text}`, written out, is over the limit of {MAX_WEIGHT} parts"));
+        }
+        Ok(tree)
+    }
+
+    /// Its parts, with each repetition written out as often as it must match, and twice more.
+    fn weight(&self) -> u32 {
+        match self {
+            Self::Sequence(parts) | Self::AnyOf(parts) => {
+                parts.iter().map(Self::weight).fold(1, u32::saturating_add)
+            }
+            Self::Repeated { part, min, .. } => part.weight().saturating_mul(min.saturating_add(2)),
+            _ => 1,
+        }
     }
 
     /// Whether it can match only from the start of the text.

@@ -21,6 +21,9 @@ const COMMON: [&str; 16] = [
 /// A row of this kind only has its `replaces`.
 const RETRACTION: &str = "retract";
 
+/// A row stands for a fact about each of its paths in each of its types.
+const MAX_FACTS_OF_ROW: usize = 10_000;
+
 #[derive(Deserialize)]
 struct Common {
     id: String,
@@ -126,17 +129,21 @@ impl ForKind for Compiler {
 fn facts_of<K: Kind>(row: &Row) -> Result<Vec<Fact<K>>, String> {
     let is_own =
         |key: &str| !COMMON.contains(&key) || (K::NAME, key) == (ErrorCode::NAME, "status");
-    let (own, common): (Map<_, _>, Map<_, _>) =
+    let (mut own, common): (Map<_, _>, Map<_, _>) =
         row.keys.clone().into_iter().partition(|(key, _)| is_own(key));
-    let variants = match own.get("path").and_then(Value::as_array) {
-        Some(paths) => Vec::from_iter(paths.iter().map(|path| {
-            own.clone().into_iter().chain([("path".to_owned(), path.clone())]).collect()
-        })),
-        None => vec![own.clone()],
+    let paths = match own.get_mut("path").and_then(Value::as_array_mut) {
+        Some(paths) => Vec::from_iter(paths.drain(..).map(Some)),
+        None => vec![None],
     };
+    let types = row.types()?;
+    if types.len().saturating_mul(paths.len()) > MAX_FACTS_OF_ROW {
+        return Err(format!("its types times its paths are over the limit of {MAX_FACTS_OF_ROW}"));
+    }
     let mut facts = Vec::new();
-    for resource_type in row.types()? {
-        for keys in &variants {
+    for resource_type in types {
+        for path in &paths {
+            let mut keys = own.clone();
+            keys.extend(path.clone().map(|path| ("path".to_owned(), path)));
             let Common { id, since, until, evidence, code, help, retired, lenient, served } =
                 read(json!(common))?;
             if evidence.is_none() && K::NAME != Noun::NAME {
@@ -153,7 +160,7 @@ fn facts_of<K: Kind>(row: &Row) -> Result<Vec<Fact<K>>, String> {
                 help: help.map(lasting),
                 only_warns: retired || lenient,
                 is_served: served,
-                row: read(json!(keys))?,
+                row: read(keys.into())?,
             });
         }
     }

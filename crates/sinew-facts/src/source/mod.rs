@@ -3,6 +3,8 @@
 mod compile;
 mod files;
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value};
 use sinew_arm::TypeName;
 
@@ -15,6 +17,9 @@ use crate::written::read;
 /// How the id of each generated row begins.
 pub const GENERATED: &str = "generated/";
 
+/// The parsers limit nesting themselves: TOML's to 80 levels, and JSON's to 128.
+const MAX_FILE_BYTES: usize = 32 << 20;
+
 /// A row, not yet held against its kind.
 #[derive(Clone, Debug)]
 pub struct Row {
@@ -26,6 +31,9 @@ pub struct Row {
 
 /// Reads TOML, or JSON lines that each have the `row`'s kind, according to the file's name.
 pub fn parse(file: &str, text: &str) -> Result<Vec<Row>, String> {
+    if text.len() > MAX_FILE_BYTES {
+        return Err(format!("{file}: it is over the limit of {} MiB", MAX_FILE_BYTES >> 20));
+    }
     let row = |kind: String, keys| Row { kind, keys, file: file.to_owned() };
     let rows = match file.ends_with(".jsonl") {
         true => text
@@ -72,10 +80,10 @@ impl Row {
             }
             _ => vec![at("type")],
         };
-        let mut types = Vec::new();
+        let (mut types, mut seen) = (Vec::new(), HashSet::new());
         for list in written {
             let list: List<TypeName> = read(list).map_err(|error| format!("its type: {error}"))?;
-            list.0.into_iter().for_each(|it| types.extend((!types.contains(&it)).then_some(it)));
+            types.extend(list.0.into_iter().filter(|it| seen.insert(it.clone())));
         }
         Ok(types)
     }
