@@ -14,6 +14,9 @@ use crate::library::{Library, is_of_version};
 use crate::rule::{Functions, policy_type};
 use crate::{Assignment, Document, Effect, Given, Kind, Policy, World};
 
+/// A definition counts once for each assignment that leads to it.
+const MAX_ASSIGNED: usize = 100_000;
+
 /// All that is in force.
 #[derive(Default)]
 pub struct Rulebook {
@@ -37,6 +40,8 @@ struct Binding<'a> {
     exemptions: Vec<&'a Arc<Assignment>>,
     policies: &'a mut Vec<Arc<Policy>>,
     lacks: Vec<String>,
+    /// How many more definitions the rulebook takes.
+    room: &'a mut usize,
 }
 
 impl Rulebook {
@@ -54,6 +59,7 @@ impl Rulebook {
 
         let mut rulebook = Self { inherited: given.inherited.clone(), ..Self::default() };
         let libraries = [&Library::of(deployed), &given.library];
+        let mut room = MAX_ASSIGNED;
         for assignment in assignments {
             let lifts_it = |exemption: &&Arc<Assignment>| {
                 let id = as_id(exemption.document.get("policyAssignmentId"));
@@ -65,6 +71,7 @@ impl Rulebook {
                 assignment: Arc::clone(&assignment),
                 policies: &mut rulebook.policies,
                 lacks: Vec::new(),
+                room: &mut room,
             };
             binding.bind(&assignment.document.properties.clone().into(), None);
             let reasons = binding.lacks;
@@ -117,6 +124,15 @@ impl Binding<'_> {
         let Some(document) = self.libraries.iter().find_map(|it| it.find(&id, version)) else {
             return self.lacks.push(format!("{id} was not found"));
         };
+        if initiative.is_none() {
+            let count = document.list("policyDefinitions").len().max(1);
+            let Some(left) = self.room.checked_sub(count) else {
+                let reason =
+                    format!("the assigned definitions are over the limit of {MAX_ASSIGNED}");
+                return self.lacks.push(reason);
+            };
+            *self.room = left;
+        }
         let parameters = arguments(document, reference, initiative.map(|(_, values)| values));
         if let Err(malformed) = document.check() {
             return self.lacks.push(format!("{id} is malformed: {}", malformed.message));

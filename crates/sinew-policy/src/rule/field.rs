@@ -15,6 +15,9 @@ use crate::Resource;
 /// What an alias can name beside a resource's `properties`.
 const BESIDE_PROPERTIES: [&str; 4] = ["sku", "zones", "managedBy", "plan"];
 
+/// Reading or setting a field recurses once for each step of its path.
+pub(super) const MAX_STEPS: usize = 64;
+
 #[derive(Clone)]
 pub(super) enum Field {
     Type,
@@ -44,6 +47,9 @@ pub(super) struct Selection {
 
 impl Field {
     pub(super) fn parse(text: &str) -> Option<Self> {
+        if is_too_deep(text) {
+            return None;
+        }
         let tag = |name: &str| Self::Common(format!("tags['{name}']").into());
         let lower = text.to_ascii_lowercase();
         Some(match lower.as_str() {
@@ -125,6 +131,10 @@ impl Field {
         let listed = from_root(&listed, body);
         Some(if !is_stated(body, &listed) && is_stated(body, &plain) { plain } else { listed })
     }
+}
+
+pub(super) fn is_too_deep(field: &str) -> bool {
+    field.matches(['.', '[']).count() >= MAX_STEPS
 }
 
 /// The type by which rules know a resource.

@@ -5,12 +5,15 @@ use sinew_arm::{Expr, Node, Object, Value, suggestion};
 use sinew_source::Pointer;
 
 use super::{
-    Condition, Effect, Field, Name, Operation, Operator, Rule, Subject, Term, Test, Verb, functions,
+    Condition, Effect, Field, Name, Operation, Operator, Rule, Subject, Term, Test, Verb, field,
+    functions,
 };
 use crate::Malformed;
 
 /// Azure's limit for an `if`.
 const MAX_CONDITIONS: usize = 4096;
+/// Each is held against every other, in case two disagree.
+const MAX_OPERATIONS: usize = 1_000;
 
 type Result<T> = std::result::Result<T, Malformed>;
 
@@ -42,6 +45,10 @@ impl Rule {
             None => (details, at),
         };
         let operations = operations.as_array().unwrap_or_default().iter().enumerate();
+        if operations.len() > MAX_OPERATIONS {
+            let message = format!("its operations are over the limit of {MAX_OPERATIONS}");
+            return Err(Malformed::new(at, message));
+        }
         let operations = operations.map(|(index, it)| reader.operation(it, &at.index(index)));
         let operations = operations.collect::<Result<_>>()?;
         Ok(Self { condition, effect, existence, operations, details: details.clone(), unsupported })
@@ -157,6 +164,11 @@ impl Reader {
         let term = self.term(json, at)?;
         if term.node.is_some() || !json.is_known() {
             return Ok(Name::Computed(term));
+        }
+        if json.as_str().is_some_and(field::is_too_deep) {
+            let message =
+                format!("the field's path is over the limit of {} steps", field::MAX_STEPS);
+            return Err(Malformed::new(at.clone(), message));
         }
         let field = json.as_str().and_then(Field::parse).ok_or_else(|| {
             Malformed::new(at.clone(), format!("{json} is neither a field nor an alias"))
