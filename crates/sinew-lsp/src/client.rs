@@ -5,9 +5,11 @@ use std::sync::atomic::{AtomicI32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use gen_lsp_types::{MessageType, ShowMessageParams};
-use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
+use lsp_server::{ErrorCode, Notification, Request, RequestId, Response};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
+
+use crate::wire;
 
 #[derive(Clone)]
 pub(crate) struct Client(Arc<Mutex<dyn Write + Send>>);
@@ -33,6 +35,13 @@ impl Client {
         });
     }
 
+    /// For a request that is malformed, perhaps in its very id.
+    pub(crate) fn reject(&self, id: &Value) {
+        let (code, message) =
+            (ErrorCode::InvalidRequest as i32, "the id or the method is malformed");
+        self.send(json!({ "id": id, "error": { "code": code, "message": message } }));
+    }
+
     pub(crate) fn notify(&self, method: &str, params: impl Serialize) {
         self.send(Notification::new(method.into(), params));
     }
@@ -49,11 +58,18 @@ impl Client {
     }
 
     /// An editor that has stopped listening also stops talking, which ends the server.
-    fn send(&self, message: impl Into<Message>) {
-        let mut framed = Vec::new();
-        _ = message.into().write(&mut framed).and_then(|()| {
-            let mut output = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-            output.write_all(&framed).and_then(|()| output.flush())
-        });
+    fn send(&self, message: impl Serialize) {
+        #[derive(Serialize)]
+        struct Envelope<T> {
+            jsonrpc: &'static str,
+            #[serde(flatten)]
+            message: T,
+        }
+        if let Ok(body) = serde_json::to_string(&Envelope { jsonrpc: "2.0", message }) {
+            _ = wire::write(
+                &mut &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner),
+                &body,
+            );
+        }
     }
 }

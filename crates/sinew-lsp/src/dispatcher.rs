@@ -8,13 +8,14 @@ use std::sync::mpsc::Sender;
 use gen_lsp_types::{self as lsp, MessageType};
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Map, Value};
+use sinew_source::MAX_FILE_BYTES;
 use sinew_workspace::{FileKind, isolated};
 
 use crate::Program;
 use crate::capabilities::{self, Abilities, INSTALL_SCHEMAS, Options};
 use crate::client::{Client, Failure};
-use crate::documents::{Document, Documents, path_of};
+use crate::documents::{Document, Documents, TooLarge, path_of};
 use crate::errands::{self, Errand};
 use crate::lane::Lanes;
 use crate::project::Change;
@@ -26,12 +27,7 @@ pub(crate) fn run(
 ) -> io::Result<bool> {
     let (mut dispatcher, mut is_shut_down) = (None::<Dispatcher>, false);
     for body in messages {
-        // The parser's own message could quote a secret.
-        let not_understood = |_| "it is not a message of the protocol".to_owned();
-        match (
-            body.and_then(|it| serde_json::from_slice(&it).map_err(not_understood)),
-            &mut dispatcher,
-        ) {
+        match (body.and_then(|it| understood(&it, &client)), &mut dispatcher) {
             (Err(reason), _) => client.show(MessageType::Error, lost(&reason)),
             (Ok(Message::Notification(it)), _) if it.method == "exit" => break,
             (Ok(Message::Request(it)), None) if it.method == "initialize" => {
@@ -63,6 +59,21 @@ pub(crate) fn run(
     Ok(is_shut_down)
 }
 
+/// A request that is not understood is still answered, so that the editor does not wait for it.
+fn understood(body: &[u8], client: &Client) -> Result<Message, String> {
+    // The parser's own message could quote a secret.
+    let json: Map<String, Value> = serde_json::from_slice(body)
+        .map_err(|_| "it is not a JSON object of fewer than 128 levels")?;
+    let id = json.get("id").filter(|id| !id.is_null() && json.contains_key("method")).cloned();
+    match (serde_json::from_value(json.into()), id) {
+        (Ok(message @ Message::Request(_)), _) | (Ok(message), None) => Ok(message),
+        (_, id) => {
+            id.into_iter().for_each(|id| client.reject(&id));
+            Err("it is not a message of the protocol".into())
+        }
+    }
+}
+
 fn refusal(code: ErrorCode, message: &str) -> Result<Value, Failure> {
     Err(Failure(code, message.into()))
 }
@@ -74,7 +85,8 @@ fn lost(reason: &str) -> String {
 struct Dispatcher {
     client: Client,
     lanes: Lanes,
-    errands: Sender<Errand>,
+    /// Absent if the server may not download.
+    errands: Option<Sender<Errand>>,
     documents: Documents,
     roots: Vec<PathBuf>,
     options: Options,
@@ -97,8 +109,9 @@ impl Dispatcher {
         let mut roots = Vec::from_iter(uris.filter_map(|it| path_of(&it.as_str()?.into())));
         roots.sort();
         roots.dedup();
+        let errands = || errands::start(client.clone(), lanes.changes(), program);
         let mut dispatcher = Self {
-            errands: errands::start(client.clone(), lanes.changes(), program)?,
+            errands: program.may_download.then(errands).transpose()?,
             client,
             lanes,
             documents: Documents::default(),
@@ -162,8 +175,15 @@ impl Dispatcher {
                     read(params)?;
                 let path = self.documents.path(&text_document.text_document_identifier.uri)?;
                 let document = self.documents.0.get_mut(&path)?;
-                document.change(text_document.version, content_changes);
-                self.lanes.tell_of_edit(document);
+                match document.change(text_document.version, content_changes) {
+                    Ok(()) => self.lanes.tell_of_edit(document),
+                    Err(TooLarge) => {
+                        let limit = MAX_FILE_BYTES >> 20;
+                        let reason = format!("it takes a file over the limit of {limit} MiB");
+                        self.client.show(MessageType::Error, lost(&reason));
+                        self.close(path);
+                    }
+                }
             }
             "textDocument/didSave" => {
                 let uri = read::<lsp::DidSaveTextDocumentParams>(params)?.text_document.uri;
@@ -171,8 +191,7 @@ impl Dispatcher {
             }
             "textDocument/didClose" => {
                 let uri = read::<lsp::DidCloseTextDocumentParams>(params)?.text_document.uri;
-                let (path, _) = self.documents.0.remove_entry(&self.documents.path(&uri)?)?;
-                self.lanes.tell(&Change::Closed(path));
+                self.close(self.documents.path(&uri)?)?;
             }
             "workspace/didChangeWatchedFiles" => {
                 let events = read::<lsp::DidChangeWatchedFilesParams>(params)?.changes;
@@ -224,9 +243,15 @@ impl Dispatcher {
         self.look_around(&document);
         if FileKind::is_bicep(path) && !self.options.only_findings && !self.has_seen_bicep {
             self.has_seen_bicep = true;
-            self.offer = errands::offer_schemas(&self.client);
+            self.offer = self.errands.as_ref().and_then(|_| errands::offer_schemas(&self.client));
         }
         self.documents.0.insert(path.into(), document);
+    }
+
+    fn close(&mut self, path: PathBuf) -> Option<()> {
+        self.documents.0.remove(&path)?;
+        self.lanes.tell(&Change::Closed(path));
+        Some(())
     }
 
     /// Only when a file is opened or saved, since a half-typed address must never be asked.
@@ -234,11 +259,15 @@ impl Dispatcher {
         let may_list_others = !self.abilities.watches_files;
         self.lanes.tell(&Change::Disk { reported: Vec::new(), may_list_others });
         if self.options.restore_modules && FileKind::is_bicep(document.file.path()) {
-            _ = self.errands.send(Errand::Restore(Arc::clone(&document.file)));
+            self.send(Errand::Restore(Arc::clone(&document.file)));
         }
     }
 
     fn install_schemas(&self) {
-        _ = self.errands.send(Errand::InstallSchemas(self.options.schemas_url.clone()));
+        self.send(Errand::InstallSchemas(self.options.schemas_url.clone()));
+    }
+
+    fn send(&self, errand: Errand) {
+        _ = self.errands.as_ref().map(|errands| errands.send(errand));
     }
 }

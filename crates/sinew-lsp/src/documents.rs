@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use gen_lsp_types::{self as lsp, TextDocumentContentChangeEvent as Change, TextDocumentItem, Uri};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use sinew_source::{Edit, Location, SourceFile, Span, normalize_path};
+use sinew_source::{Edit, Location, MAX_FILE_BYTES, SourceFile, Span, normalize_path};
 
 const NOT_IN_PATHS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
@@ -17,6 +17,9 @@ pub(crate) struct Document {
     pub version: i32,
     pub file: Arc<SourceFile>,
 }
+
+/// Edits have made a file larger than any that is read from the disk.
+pub(crate) struct TooLarge;
 
 /// By path.
 #[derive(Default)]
@@ -37,7 +40,7 @@ impl Document {
         Self { uri, version, file: source(&path, text) }
     }
 
-    pub(crate) fn change(&mut self, version: i32, changes: Vec<Change>) {
+    pub(crate) fn change(&mut self, version: i32, changes: Vec<Change>) -> Result<(), TooLarge> {
         for change in changes {
             let text = match change {
                 Change::TextDocumentContentChangeWholeDocument(whole) => whole.text,
@@ -47,9 +50,13 @@ impl Document {
                     text
                 }
             };
+            if text.len() as u64 > MAX_FILE_BYTES {
+                return Err(TooLarge);
+            }
             self.file = source(self.file.path(), text);
         }
         self.version = version;
+        Ok(())
     }
 }
 

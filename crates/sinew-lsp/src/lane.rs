@@ -209,8 +209,10 @@ mod tests {
     use super::*;
 
     fn worker(lane: Lane) -> Worker {
-        let (signals, program) =
-            (Arc::default(), Program { draw: |_, _| String::new(), stack_bytes: 0 });
+        let (signals, program) = (
+            Arc::default(),
+            Program { draw: |_, _| String::new(), stack_bytes: 0, may_download: false },
+        );
         let project = Project::new(Abilities::default(), program, Arc::clone(&signals));
         Worker { lane, project, client: Client::new(io::sink()), signals }
     }

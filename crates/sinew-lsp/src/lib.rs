@@ -15,6 +15,7 @@ mod lane;
 mod project;
 mod requests;
 mod signals;
+pub mod wire;
 
 use std::io::{self, Write};
 
@@ -28,6 +29,8 @@ pub struct Program {
     pub draw: fn(&Summary, &[Outline]) -> String,
     /// For each thread that compiles or rehearses.
     pub stack_bytes: usize,
+    /// If not, no message can make the server go online, or touch the cache of Azure's schemas.
+    pub may_download: bool,
 }
 
 /// Serves one editor. Each message is a body, or the reason why it has none. It returns whether the

@@ -159,7 +159,7 @@ impl Project {
 
     /// A pack that cannot be used has been reported, and all else works without it.
     fn open_schemas(&self) -> Option<Schemas> {
-        let store = SchemaStore::from_environment();
+        let store = self.program.may_download.then(SchemaStore::from_environment)?;
         self.buffers.watch(store.path());
         store.open().ok().flatten()
     }

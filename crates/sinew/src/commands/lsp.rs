@@ -3,9 +3,8 @@
 use std::io;
 
 use anyhow::{Context, Result};
-use sinew_lsp::Program;
+use sinew_lsp::{Program, wire};
 
-use super::wire;
 use crate::report::html;
 use crate::{Outcome, threads};
 
@@ -22,7 +21,8 @@ pub(crate) struct Args {
 pub(crate) fn run(_: &Args) -> Result<Outcome> {
     let mut input = io::stdin().lock();
     let messages = std::iter::from_fn(|| wire::read(&mut input).ok().flatten());
-    let program = Program { draw: html::page, stack_bytes: threads::STACK_BYTES };
+    let program =
+        Program { draw: html::page, stack_bytes: threads::STACK_BYTES, may_download: true };
     let was_shut_down = sinew_lsp::serve(messages, io::stdout(), program);
     Ok(Outcome::failed_if(!was_shut_down.context("cannot start threads")?))
 }

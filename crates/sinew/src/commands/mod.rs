@@ -24,4 +24,3 @@ mod selection;
 pub(crate) mod serve;
 pub(crate) mod snapshot;
 pub(crate) mod types;
-mod wire;

@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
+use sinew_lsp::wire;
 use sinew_workspace::isolated;
 
-use super::wire;
 use crate::Outcome;
 
 // The error codes of JSON-RPC 2.0.

@@ -1,4 +1,4 @@
-//! Messages framed by a `Content-Length` header.
+//! Messages framed by a `Content-Length` header, which `sinew jsonrpc` uses too.
 
 use std::io::{self, BufRead, ErrorKind, Read, Write};
 
@@ -7,7 +7,7 @@ const MAX_HEADER_BYTES: u64 = 8 << 10;
 
 /// The next message's body or why it has none, until the input ends. After a faulty message it
 /// picks up at the next `Content-Length`.
-pub(super) fn read(input: &mut impl BufRead) -> io::Result<Option<Result<Vec<u8>, String>>> {
+pub fn read(input: &mut impl BufRead) -> io::Result<Option<Result<Vec<u8>, String>>> {
     let (mut length, mut has_header) = (None, false);
     loop {
         let mut line = Vec::new();
@@ -34,12 +34,12 @@ pub(super) fn read(input: &mut impl BufRead) -> io::Result<Option<Result<Vec<u8>
     Ok(Some(Ok(body)))
 }
 
-pub(super) fn write(output: &mut impl Write, body: &str) -> io::Result<()> {
+pub fn write(output: &mut impl Write, body: &str) -> io::Result<()> {
     output.write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes())?;
     output.flush()
 }
 
-pub(super) fn is_hang_up(error: &io::Error) -> bool {
+pub fn is_hang_up(error: &io::Error) -> bool {
     use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
     matches!(error.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof)
 }
