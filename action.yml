@@ -23,19 +23,29 @@ inputs:
 runs:
   using: composite
   steps:
+    - id: release
+      shell: bash
+      # In a composite action these two are empty inside `run`, and are right only in `env`.
+      env:
+        SINEW_REPOSITORY: ${{ github.action_repository }}
+        SINEW_REF: ${{ github.action_ref }}
+      run: '"$GITHUB_ACTION_PATH/.ci/action" download >>"$GITHUB_OUTPUT"'
     - id: source
+      if: steps.release.outputs.downloaded != 'true'
       shell: bash
       run: '"$GITHUB_ACTION_PATH/.ci/action" fingerprint >>"$GITHUB_OUTPUT"'
     - id: cache
-      uses: actions/cache/restore@v4
+      if: steps.release.outputs.downloaded != 'true'
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/sinew
         key: sinew-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.fingerprint }}
-    - shell: bash
-      run: '"$GITHUB_ACTION_PATH/.ci/action" install'
+    - if: steps.release.outputs.downloaded != 'true'
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/.ci/action" build'
     # Saved before the check, since a job that fails would save nothing at its end.
-    - if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+    - if: steps.release.outputs.downloaded != 'true' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/sinew
         key: ${{ steps.cache.outputs.cache-primary-key }}
