@@ -18,6 +18,7 @@ mod generate_params;
 mod html;
 mod jsonrpc;
 mod limits;
+mod links;
 mod lint;
 mod live;
 mod lsp;
@@ -42,3 +43,5 @@ mod snapshot;
 mod stand_in;
 mod terraform;
 mod terraform_client;
+#[cfg(unix)]
+mod tutorial;
