@@ -1,6 +1,7 @@
 //! Showing diagnostics and findings, in one module for each format.
 
 mod changes;
+pub(crate) mod deployment;
 mod depth;
 mod excerpt;
 mod gaps;

@@ -1,34 +1,20 @@
 //! `sinew deploy`.
 
 use std::io::{self, IsTerminal};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use serde_json::json;
-use sinew_arm::{Object, ResourceId, Value};
-use sinew_azure::{Client, Complaint, Ending, Error, Submission};
-use sinew_catalog::types::DEPLOYMENT_STACK;
-use sinew_check::ProviderNeed;
-use sinew_engine::Mode;
-use sinew_plan::{Plan, holds_secret, stack_request};
+use anyhow::{Context, Result, ensure};
+use sinew_arm::ResourceId;
+use sinew_deploy::{Conclusion, Deploy, Event, Operator, Review, Situation, Verdict};
 use sinew_source::Severity;
 
-use super::discretion::Discretion;
-use super::planning::{Planned, Planning};
-use super::progress::Progress;
+use super::planning::{Planning, mention_denied_safe_form};
 use crate::Outcome;
-use crate::report::plan::{self, Review};
-use crate::terminal::{self, BOLD, GOOD, harmless};
+use crate::report::{deployment, plan};
+use crate::terminal::{self, BOLD, harmless};
 
-/// How often a plan is made, while what it rests on keeps changing.
-const MAX_PLANS: usize = 4;
 /// As a shell reports a program that SIGINT ended.
 const INTERRUPTED: i32 = 130;
-const JSON_VERSION: u32 = 1;
-
-/// What is true of Azure at this moment, to be said if sinew has to stop.
-static STANDING: Mutex<String> = Mutex::new(String::new());
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -58,9 +44,14 @@ enum Format {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Outcome> {
-    stand("nothing has been deployed".to_owned());
-    ctrlc::set_handler(|| {
-        terminal::remark(Severity::Error, format_args!("interrupted: {}", standing()));
+    let deploy = Deploy {
+        is_forced: args.force,
+        provider_wait: Duration::from_secs(args.provider_wait),
+        situation: Situation::default(),
+    };
+    let situation = deploy.situation.clone();
+    ctrlc::set_handler(move || {
+        terminal::remark(Severity::Error, format_args!("interrupted: {situation}"));
         std::process::exit(INTERRUPTED);
     })
     .context("cannot listen for Ctrl-C")?;
@@ -68,27 +59,16 @@ pub(crate) fn run(args: &Args) -> Result<Outcome> {
     if let Some(review) = loaded.unloadable() {
         return args.show(&review).map(|()| Outcome::Failed);
     }
-    let account = args.planning.connect()?;
-    for _ in 0..MAX_PLANS {
-        let planned = loaded.plan(&account)?;
-        args.show(&planned.review)?;
-        if let Some(reason) = args.objection(&planned)? {
-            return Ok(stopped(&reason));
-        }
-        let discretion = Discretion::of(&planned.plan);
-        let outcome = args.carry_out(&account.client, &planned, &discretion).map_err(|error| {
-            let pruned = planned.plan.deletions.iter().map(|child| &child.id);
-            anyhow!(discretion.redact(&format!("{error:#}; {}", standing()), pruned))
-        });
-        if let Some(outcome) = outcome? {
-            return Ok(outcome);
-        }
+    let verdict = deploy.run(&loaded, &args.planning.connect()?, args)?;
+    if let Verdict::Stopped(reason) = &verdict {
+        terminal::remark(Severity::Error, format_args!("nothing was deployed: {reason}"));
     }
-    Ok(stopped(&format!("the live state changed under each of {MAX_PLANS} plans")))
+    Ok(Outcome::failed_if(!matches!(verdict, Verdict::Succeeded)))
 }
 
-impl Args {
+impl Operator for Args {
     fn show(&self, review: &Review) -> Result<()> {
+        mention_denied_safe_form(review);
         let text = plan::text::report(review, self.planning.verbose);
         match self.format {
             Format::Text => terminal::show(&text)?,
@@ -97,15 +77,9 @@ impl Args {
         Ok(())
     }
 
-    fn objection(&self, planned: &Planned<'_>) -> Result<Option<String>> {
-        if !planned.plan.blockers.is_empty() {
-            return Ok(Some("the template would take away what it does not list".into()));
-        }
-        if planned.review.has_errors() && !self.force {
-            return Ok(Some("the plan has errors, and --force was not given".into()));
-        }
+    fn confirm(&self) -> Result<bool> {
         if self.yes {
-            return Ok(None);
+            return Ok(true);
         }
         ensure!(
             io::stdin().is_terminal(),
@@ -114,239 +88,46 @@ impl Args {
         terminal::tell(&format!("\n{BOLD}Deploy this?{BOLD:#} [y/N] "));
         let mut answer = String::new();
         io::stdin().read_line(&mut answer).context("cannot read the answer")?;
-        let is_yes = matches!(answer.trim().to_lowercase().as_str(), "y" | "yes");
-        Ok((!is_yes).then(|| "it was not confirmed".into()))
+        Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
     }
 
-    /// `None` if the plan is out of date.
-    fn carry_out(
-        &self,
-        client: &Client,
-        planned: &Planned<'_>,
-        discretion: &Discretion<'_>,
-    ) -> Result<Option<Outcome>> {
-        let Planned { plan, review, surveyor, id, parameters } = planned;
-        let submission = Submission {
-            id: id.clone(),
-            location: id.group().is_none().then(|| plan.deployment.location.to_string()),
-            template: plan.deployment.template.json.clone(),
-            parameters: parameters.clone(),
-            is_complete: plan.deployment.mode == Mode::Complete,
-            stack: stack_request(&plan.deployment, &surveyor.state),
-        };
-        let last_run = client.last_run(id)?;
-        let progress = Progress::new(plan, discretion);
-        let patience = Duration::from_secs(self.provider_wait);
-        if let Some(reason) = register(client, &review.providers, patience)? {
-            return Ok(Some(stopped(&reason)));
-        }
-        // Nothing is deleted for the sake of a deployment that Azure would not start.
-        if !plan.deletions.is_empty() {
-            let verdict =
-                client.validate(&submission).or_else(|it| refusal(it).map(Ending::Failed))?;
-            if !matches!(verdict, Ending::Succeeded) {
-                return self.conclude(id, progress, verdict, Object::new()).map(Some);
+    fn hear(&self, event: Event<'_>) {
+        match event {
+            Event::Registering { namespace } => {
+                terminal::tell(&format!("Registering {namespace}\n"))
             }
-        }
-        if let Some(changed) = surveyor.changed(&plan.watched)?.first() {
-            let note = format!(
-                "{} has changed since it was read, so the plan is made again",
-                discretion.describe(changed)
-            );
-            terminal::remark(Severity::Note, note);
-            return Ok(None);
-        }
-        if let Err(error) = prune(client, plan, discretion) {
-            let reason = format!("pruning failed: {}", refusal(error)?);
-            let pruned = plan.deletions.iter().map(|child| &child.id);
-            return Ok(Some(stopped(&discretion.redact(&reason, pruned))));
-        }
-        self.submit(client, plan, progress, &submission, last_run.as_ref()).map(Some)
-    }
-
-    fn submit(
-        &self,
-        client: &Client,
-        plan: &Plan,
-        mut progress: Progress<'_>,
-        submission: &Submission,
-        last_run: Option<&Value>,
-    ) -> Result<Outcome> {
-        let id = &submission.id;
-        let (name, commands) = (id.name(), commands_for(id));
-        stand(format!("deployment '{name}' may have started in Azure: {commands}"));
-        let running = match client.submit(submission, last_run) {
-            Ok(running) => running,
-            Err(error) => {
-                return self.conclude(id, progress, Ending::Failed(refusal(error)?), Object::new());
-            }
-        };
-        stand(format!("deployment '{name}' is still running in Azure: {commands}"));
-        terminal::tell(&format!("\nDeploying '{}'\n", harmless(name)));
-        let ending = running.follow(&mut |steps| progress.update(steps))?;
-        let outputs = match ending {
-            Ending::Succeeded => {
-                stand(format!("deployment '{name}' succeeded, but its outputs were not read"));
-                public_outputs(&running.outputs()?, plan)
-            }
-            Ending::Failed(_) | Ending::Canceled => Object::new(),
-        };
-        stand(format!("deployment '{name}' has ended"));
-        self.conclude(id, progress, ending, outputs)
-    }
-
-    fn conclude(
-        &self,
-        id: &ResourceId,
-        progress: Progress<'_>,
-        ending: Ending,
-        outputs: Object,
-    ) -> Result<Outcome> {
-        let name = harmless(id.name());
-        let status = match &ending {
-            Ending::Succeeded => "Succeeded",
-            Ending::Canceled => "Canceled",
-            Ending::Failed(why) => {
-                terminal::tell(&progress.failures(why));
-                "Failed"
-            }
-        };
-        match (self.format, &ending) {
-            (Format::Json, _) => {
-                let result = json!({ "version": JSON_VERSION, "id": id.to_string(), "status": status, "outputs": outputs });
-                terminal::emit(format!("{result:#}\n"))?;
-            }
-            (Format::Text, Ending::Succeeded) => {
-                let lines = outputs.iter().map(|(name, it)| format!("{name} = {}", it.at("value")));
-                let lines: String = lines.map(|line| format!("  {}\n", harmless(&line))).collect();
-                let heading = if lines.is_empty() { "" } else { " Outputs:" };
-                terminal::show(&format!("\n{GOOD}Deployed '{name}'.{GOOD:#}{heading}\n{lines}"))?;
-            }
-            (Format::Text, Ending::Canceled) => {
-                terminal::remark(Severity::Error, format_args!("deployment '{name}' was cancelled"))
-            }
-            (Format::Text, Ending::Failed(_)) => {
-                terminal::remark(Severity::Error, format_args!("deployment '{name}' failed"))
-            }
-        }
-        Ok(Outcome::failed_if(!matches!(ending, Ending::Succeeded)))
-    }
-}
-
-/// Returns why it cannot go on, if the caller may not register a provider that is surely needed.
-fn register(client: &Client, needs: &[ProviderNeed], patience: Duration) -> Result<Option<String>> {
-    let mut needs = Vec::from_iter(needs);
-    needs.sort_by_key(|need| !need.surely_fails());
-    let mut started = Vec::new();
-    for (at, need) in needs.iter().enumerate() {
-        let (subscription, namespace) =
-            (need.subscription.as_deref().unwrap_or_default(), need.namespace.as_str());
-        match client.register(subscription, namespace) {
-            Ok(()) => {
-                terminal::tell(&format!("Registering {namespace}\n"));
-                started.push((subscription, namespace));
-            }
-            Err(error) if error.status() != Some(403) => return Err(error.into()),
-            Err(_) if need.surely_fails() => {
-                let names = Vec::from_iter(needs[at..].iter().map(|need| need.namespace.as_str()))
-                    .join(", ");
-                return Ok(Some(format!(
-                    "you may not register providers in subscription {subscription}. Have an owner or \
-                     a contributor of it run `az provider register --wait --namespace` for {names}"
-                )));
-            }
-            Err(_) => terminal::remark(
-                Severity::Warning,
-                format_args!("you may not register {namespace}, which {} may need", need.user()),
+            Event::Outdated { resource } => terminal::remark(
+                Severity::Note,
+                format_args!("{resource} has changed since it was read, so the plan is made again"),
             ),
+            Event::Pruning { resource } => {
+                terminal::tell(&format!("Deleting {}\n", harmless(resource)))
+            }
+            Event::Started { deployment } => {
+                terminal::tell(&format!("\nDeploying '{}'\n", harmless(deployment)))
+            }
+            Event::Step { resource, stage } => terminal::tell(&deployment::step(resource, stage)),
+            Event::Warning(message) => terminal::remark(Severity::Warning, message),
         }
     }
-    let pending = terminal::waiting("Waiting for the providers", || {
-        client.await_registrations(started, patience)
-    })?;
-    for (_, namespace) in pending {
-        terminal::remark(
-            Severity::Warning,
-            format_args!(
-                "{namespace} is still registering; deploying anyway, which fails only in a region \
-                 that is not ready"
-            ),
-        );
-    }
-    Ok(None)
-}
 
-fn prune(client: &Client, plan: &Plan, discretion: &Discretion<'_>) -> Result<(), Error> {
-    for child in &plan.deletions {
-        let name = discretion.describe(&child.id);
-        stand(format!("nothing has been deployed, but pruning had reached {name}"));
-        terminal::tell(&format!("Deleting {}\n", harmless(&name)));
-        client.delete(&child.id, child.api_version.as_deref().unwrap_or_default())?;
+    fn wait<T>(&self, title: &'static str, work: impl FnOnce() -> T) -> T {
+        terminal::waiting(title, work)
     }
-    Ok(())
-}
 
-/// Azure's reason for not starting a deployment; an error if it gave none that settles that.
-fn refusal(error: Error) -> Result<Complaint> {
-    match error {
-        Error::Refused { status: 400..=407 | 409..=428, complaint, .. } => Ok(*complaint),
-        other => bail!(other),
-    }
-}
-
-/// Azure hands back a plain output even if it was made from a secret.
-fn public_outputs(outputs: &Object, plan: &Plan) -> Object {
-    let public = outputs.iter().map(|(name, entry)| {
-        let is_tainted = plan.trace.outputs.get(name).is_some_and(holds_secret);
-        let value = match entry.get("value").filter(|_| !is_tainted) {
-            Some(value) => plan.secrets.hide(value),
-            None if is_tainted
-                || entry.at("type").to_string().to_lowercase().contains("secure") =>
-            {
-                Value::from("").into_secret()
+    fn conclude(&self, id: &ResourceId, conclusion: &Conclusion) -> Result<()> {
+        if let Conclusion::Failed(failures) = conclusion {
+            terminal::tell(&deployment::failures(failures));
+        }
+        let ended = match (self.format, conclusion) {
+            (Format::Json, _) => return terminal::emit(deployment::json(id, conclusion)),
+            (Format::Text, Conclusion::Succeeded { outputs }) => {
+                return terminal::show(&deployment::success(id, outputs));
             }
-            None => Value::Null,
+            (Format::Text, Conclusion::Canceled) => "was cancelled",
+            (Format::Text, Conclusion::Failed(_)) => "failed",
         };
-        (
-            name.clone(),
-            sinew_arm::object! { "type" => entry.at("type").clone(), "value" => value }.into(),
-        )
-    });
-    public.collect()
-}
-
-fn commands_for(deployment: &ResourceId) -> String {
-    let scope = deployment.container().unwrap_or_else(ResourceId::tenant);
-    let quoted = |text: &str| match text.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) {
-        true => text.to_owned(),
-        false => format!("'{}'", text.replace('\'', r"'\''")),
-    };
-    let (kind, place) = match (scope.subscription_id(), scope.resource_group_name()) {
-        (Some(id), Some(group)) => ("group", format!(" -g {} --subscription {id}", quoted(group))),
-        (Some(id), None) => ("sub", format!(" --subscription {id}")),
-        _ if scope == ResourceId::tenant() => ("tenant", String::new()),
-        _ => ("mg", format!(" -m {}", quoted(scope.name()))),
-    };
-    if deployment.is_type(DEPLOYMENT_STACK) {
-        return format!(
-            "follow it with `az stack {kind} show -n {}{place}`",
-            quoted(deployment.name())
-        );
+        terminal::remark(Severity::Error, format_args!("deployment '{}' {ended}", id.name()));
+        Ok(())
     }
-    let command =
-        |verb| format!("`az deployment {kind} {verb} -n {}{place}`", quoted(deployment.name()));
-    format!("follow it with {}, or stop it with {}", command("show"), command("cancel"))
-}
-
-fn stopped(reason: &str) -> Outcome {
-    terminal::remark(Severity::Error, format_args!("nothing was deployed: {reason}"));
-    Outcome::Failed
-}
-
-fn stand(now: String) {
-    *STANDING.lock().unwrap_or_else(PoisonError::into_inner) = now;
-}
-
-fn standing() -> String {
-    STANDING.lock().unwrap_or_else(PoisonError::into_inner).clone()
 }

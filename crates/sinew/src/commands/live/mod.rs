@@ -1,16 +1,13 @@
 //! The commands that talk to Azure.
 
 pub(crate) mod deploy;
-mod discretion;
-mod parameters;
 pub(crate) mod plan;
 mod planning;
-mod progress;
 pub(crate) mod pull;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use sinew_azure::{Account, Login};
 
 #[derive(clap::Args)]
@@ -38,10 +35,6 @@ impl Connecting {
             ca_file: self.ca_file.clone(),
         })?)
     }
-}
-
-fn subscription(account: &Account) -> Result<&str> {
-    account.subscription.as_deref().context("choose a subscription with --subscription")
 }
 
 /// A name that becomes one segment of an address.

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::planning::Planning;
+use super::planning::{Planning, mention_denied_safe_form};
 use crate::report::{self, plan};
 use crate::{Outcome, terminal};
 
@@ -46,8 +46,12 @@ fn publish(args: &Args) -> Result<Outcome> {
     let loaded = args.planning.load()?;
     let review = match loaded.unloadable() {
         Some(review) => review,
-        None => loaded.plan(&args.planning.connect()?)?.review,
+        None => {
+            let account = args.planning.connect()?;
+            terminal::waiting("Reading Azure", || loaded.review(&account))?
+        }
     };
+    mention_denied_safe_form(&review);
     match args.format {
         Format::Text => terminal::show(&plan::text::report(&review, args.planning.verbose)),
         Format::Json => terminal::emit(plan::json::report(&review)),

@@ -3,9 +3,9 @@
 
 use serde_json::{Value, json};
 use sinew_arm::show_holes;
+use sinew_deploy::Review;
 use sinew_plan::{Action, Change, Fate};
 
-use super::Review;
 use crate::report::json::{at, document};
 
 pub(crate) fn report(review: &Review) -> String {

@@ -1,7 +1,8 @@
 //! The plan as a comment on a pull request. Everything that users or Azure wrote stands inside a
 //! code fence, where it cannot become a link, a mention or markup.
 
-use super::Review;
+use sinew_deploy::Review;
+
 use super::text::{self, Line};
 use crate::report::markdown::fenced;
 use crate::terminal::{harmless, without_commands};

@@ -4,10 +4,10 @@ use clap::builder::styling::{AnsiColor, Style};
 use sinew_arm::{ResourceId, Value, show_holes};
 use sinew_catalog::types::RESOURCE_GROUP;
 use sinew_cloud::describe;
+use sinew_deploy::Review;
 use sinew_plan::{Action, Change, Fate, Loss, PropertyChange};
 use sinew_source::Severity;
 
-use super::Review;
 use crate::report::{Problem, gaps, place, text};
 use crate::terminal::{BOLD, GOOD, count, harmless, severity_style};
 

@@ -5,7 +5,7 @@ use sinew_arm::{Object, object};
 use sinew_engine::{Argument, Deployment, Trace};
 
 /// A check takes `${NAME}` in a file for a placeholder. Nothing replaces it here, as in az.
-pub(super) fn as_given(arguments: &[Argument], given: &Object) -> Result<Vec<Argument>> {
+pub(crate) fn as_given(arguments: &[Argument], given: &Object) -> Result<Vec<Argument>> {
     let literal = |argument: &Argument| {
         let entry = given.get(&argument.name).filter(|_| !argument.is_text);
         let is_overridden = || {
@@ -23,7 +23,7 @@ pub(super) fn as_given(arguments: &[Argument], given: &Object) -> Result<Vec<Arg
 }
 
 /// The `parameters` of the request. Text from the command line has the type that `trace` gave it.
-pub(super) fn to_send(deployment: &Deployment, given: &Object, trace: &Trace) -> Result<Object> {
+pub(crate) fn to_send(deployment: &Deployment, given: &Object, trace: &Trace) -> Result<Object> {
     let mut entries = Object::new();
     for Argument { name, value, is_text, .. } in &deployment.arguments {
         let reference = given.get(name).and_then(|entry| entry.get("reference"));

@@ -14,7 +14,7 @@ use sinew_plan::{Plan, Secrets};
 /// Searching for a shorter name would garble ordinary words, and so give it away.
 const MIN_CHARS: usize = 4;
 
-pub(super) struct Discretion<'a> {
+pub(crate) struct Redactor<'a> {
     values: &'a Secrets,
     /// The ids whose last name is made from a secret, with a hole in its place. Only Azure knows
     /// some of those names, such as one that comes from a key vault.
@@ -25,9 +25,10 @@ pub(super) struct Discretion<'a> {
     plain: HashSet<ResourceId>,
 }
 
-impl<'a> Discretion<'a> {
-    /// It expands the template in an empty cloud, since the plan shows a name that already exists.
-    pub(super) fn of(plan: &'a Plan) -> Self {
+impl<'a> Redactor<'a> {
+    /// The template is expanded again in an empty cloud, because the plan itself does not mask the
+    /// name of a resource that already exists.
+    pub(crate) fn of(plan: &'a Plan) -> Self {
         let mut cloud = Cloud::new(Purpose::Rehearsal, &plan.deployment.tenant);
         let run = Run { index: 0, now: 0, entropy: 0 };
         let (mut shapes, mut known, mut plain) = (HashSet::new(), Vec::new(), HashSet::new());
@@ -44,7 +45,7 @@ impl<'a> Discretion<'a> {
     }
 
     /// Its kind and its full name.
-    pub(super) fn describe(&self, id: &ResourceId) -> String {
+    pub(crate) fn describe(&self, id: &ResourceId) -> String {
         let kind = if id.is_type(DEPLOYMENT) { "module".into() } else { noun(id.resource_type()) };
         let name = |id: ResourceId| match self.is_secret(&id) {
             true => REDACTED.to_owned(),
@@ -56,7 +57,7 @@ impl<'a> Discretion<'a> {
     }
 
     /// Text from Azure, which may name any of the resources that it has `reported`.
-    pub(super) fn redact<'b>(
+    pub(crate) fn redact<'b>(
         &'b self,
         text: &str,
         reported: impl IntoIterator<Item = &'b ResourceId>,

@@ -7,50 +7,48 @@ use sinew_azure::{Complaint, Ending, Step};
 use sinew_catalog::AzureError;
 use sinew_engine::{Operation, OperationKind, Outcome};
 use sinew_plan::Plan;
-use sinew_source::{Mapped, Pointer, Severity};
+use sinew_source::{Mapped, Pointer};
 
-use super::discretion::Discretion;
-use crate::report::{Problem, text};
-use crate::terminal::{self, BOLD, GOOD, harmless, severity_style};
+use crate::redaction::Redactor;
+use crate::{Event, Failure, Operator, Stage};
 
-pub(super) struct Progress<'a> {
+pub(crate) struct Steps<'a> {
     plan: &'a Plan,
-    discretion: &'a Discretion<'a>,
-    shown: HashSet<(ResourceId, Option<ResourceId>, &'static str)>,
+    redactor: &'a Redactor<'a>,
+    /// By deployment and resource.
+    told: HashSet<(ResourceId, Option<ResourceId>, Stage)>,
     failed: Vec<Step>,
 }
 
-impl<'a> Progress<'a> {
-    pub(super) fn new(plan: &'a Plan, discretion: &'a Discretion<'a>) -> Self {
-        Self { plan, discretion, shown: HashSet::new(), failed: Vec::new() }
+impl<'a> Steps<'a> {
+    pub(crate) fn new(plan: &'a Plan, redactor: &'a Redactor<'a>) -> Self {
+        Self { plan, redactor, told: HashSet::new(), failed: Vec::new() }
     }
 
-    /// Prints a line for each step that has begun or ended since the last time.
-    pub(super) fn update(&mut self, steps: Vec<Step>) {
+    /// Tells of each step that has begun or ended since the last time.
+    pub(crate) fn update(&mut self, steps: Vec<Step>, operator: &impl Operator) {
         for step in steps {
-            let (word, style) = match &step.ending {
-                None => ("started", BOLD),
-                Some(Ending::Succeeded) => {
-                    (if step.is_deletion { "deleted" } else { "done" }, GOOD)
-                }
-                Some(Ending::Canceled) => ("stopped", severity_style(Severity::Warning)),
-                Some(Ending::Failed(_)) => ("failed", severity_style(Severity::Error)),
+            let stage = match &step.ending {
+                None => Stage::Started,
+                Some(Ending::Succeeded) if step.is_deletion => Stage::Deleted,
+                Some(Ending::Succeeded) => Stage::Done,
+                Some(Ending::Canceled) => Stage::Stopped,
+                Some(Ending::Failed(_)) => Stage::Failed,
             };
-            if !self.shown.insert((step.deployment.clone(), step.resource.clone(), word)) {
+            if !self.told.insert((step.deployment.clone(), step.resource.clone(), stage)) {
                 continue;
             }
             if let Some(resource) = &step.resource {
-                let name = self.discretion.describe(resource);
-                terminal::tell(&format!("  {style}{word:<7}{style:#} {}\n", harmless(&name)));
+                operator.hear(Event::Step { resource: &self.redactor.describe(resource), stage });
             }
-            if matches!(step.ending, Some(Ending::Failed(_))) {
+            if stage == Stage::Failed {
                 self.failed.push(step);
             }
         }
     }
 
     /// `whole` is the deployment's own error, which serves where no step explains it.
-    pub(super) fn failures(&self, whole: &Complaint) -> String {
+    pub(crate) fn failures(&self, whole: &Complaint) -> Vec<Failure> {
         let mut causes = Vec::new();
         for Step { deployment, resource, ending, .. } in &self.failed {
             let is_explained =
@@ -64,10 +62,10 @@ impl<'a> Progress<'a> {
         if causes.is_empty() {
             causes.extend(whole.causes().into_iter().map(|it| (None, it.target.clone(), it)));
         }
-        let worded = causes.iter().map(|(deployment, resource, cause)| {
-            format!("\n{}", self.failure(*deployment, resource.as_ref(), cause))
+        let failures = causes.iter().map(|(deployment, resource, cause)| {
+            self.failure(*deployment, resource.as_ref(), cause)
         });
-        worded.collect::<String>().replace("\n\n\n", "\n\n")
+        failures.collect()
     }
 
     fn failure(
@@ -75,30 +73,18 @@ impl<'a> Progress<'a> {
         deployment: Option<&ResourceId>,
         resource: Option<&ResourceId>,
         cause: &Complaint,
-    ) -> String {
-        let reported = || self.shown.iter().filter_map(|(_, id, _)| id.as_ref()).chain(resource);
-        let redact = |text: &str| self.discretion.redact(text, reported());
-        let at = self.place(deployment, resource, &cause.code);
-        let is_known = AzureError::all().any(|error| error.code == cause.code);
-        let help = is_known.then(|| format!("`sinew explain {}` says more", cause.code));
-        let label = resource.map(|id| format!("{} failed", self.discretion.describe(id)));
-        text::problems(&[Problem {
-            also_from: &[],
-            severity: Severity::Error,
-            code: &redact(if cause.code.is_empty() { "azure" } else { &cause.code }),
-            message: &redact(if cause.message.is_empty() {
-                "no reason was given"
-            } else {
-                &cause.message
-            }),
-            location: &at.location,
-            label: label.as_deref(),
-            related: &[],
-            callers: &at.callers,
-            notes: Vec::new(),
-            help: help.as_deref(),
-            subject: String::new(),
-        }])
+    ) -> Failure {
+        let reported = || self.told.iter().filter_map(|(_, id, _)| id.as_ref()).chain(resource);
+        let redacted_or = |text: &str, otherwise| {
+            self.redactor.redact(if text.is_empty() { otherwise } else { text }, reported())
+        };
+        Failure {
+            code: redacted_or(&cause.code, "azure"),
+            message: redacted_or(&cause.message, "no reason was given"),
+            known_code: AzureError::all().map(|error| error.code).find(|code| *code == cause.code),
+            resource: resource.map(|id| self.redactor.describe(id)),
+            at: self.place(deployment, resource, &cause.code),
+        }
     }
 
     /// The very property, if the rehearsal foresaw the error; otherwise the resource's declaration,
