@@ -12,7 +12,8 @@ use sinew_repair::is_missing_part;
 use sinew_source::{Diagnostic, Files, Severity};
 use sinew_workspace::{Disk, Progress, Reported, Settings, may_delete_children};
 
-use crate::{Compiled, Messages, capped, in_order, load_settings, settings_file};
+use crate::compiled::{capped, in_order};
+use crate::{Compiled, Messages, load_settings, settings_file};
 
 pub struct Build {
     /// Whether the safe form is asked for. `sinew.toml` and the environment can ask too.

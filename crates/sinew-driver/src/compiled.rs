@@ -161,13 +161,13 @@ fn stack_of(file: &Compilation, settings: &Settings) -> Stack {
 }
 
 /// The diagnostics, with none graver than `gravest`.
-pub fn capped(diagnostics: Vec<Diagnostic>, gravest: Severity) -> Vec<Diagnostic> {
+pub(crate) fn capped(diagnostics: Vec<Diagnostic>, gravest: Severity) -> Vec<Diagnostic> {
     let cap = |it: Diagnostic| Diagnostic { severity: it.severity.min(gravest), ..it };
     diagnostics.into_iter().map(cap).collect()
 }
 
 /// The compiler's and the linter's diagnostics together, file by file and line by line.
-pub fn in_order(mut diagnostics: Vec<Diagnostic>, lints: &[Diagnostic]) -> Vec<Diagnostic> {
+pub(crate) fn in_order(mut diagnostics: Vec<Diagnostic>, lints: &[Diagnostic]) -> Vec<Diagnostic> {
     diagnostics.extend_from_slice(lints);
     let mut files = HashMap::new();
     for diagnostic in &diagnostics {

@@ -9,15 +9,19 @@
 mod build;
 mod check;
 mod compiled;
+pub mod decompile;
+pub mod explain;
+pub mod inspect;
 mod paths;
 mod selected;
 mod selection;
 mod settings;
+pub mod snapshot;
 mod sources;
 
 pub use build::{Build, Built};
 pub use check::{Check, Checked, Form, rehearse_safe_form};
-pub use compiled::{Compiled, Messages, capped, in_order};
+pub use compiled::{Compiled, Messages};
 pub use paths::{shown, working_folder};
 pub use selected::Selected;
 pub use selection::{Overrides, Selection, deployment_at};

@@ -8,6 +8,7 @@
 
 mod api;
 mod call;
+mod clients;
 mod credentials;
 mod database;
 mod faults;
@@ -27,6 +28,7 @@ use std::thread::{self, JoinHandle};
 
 use tokio::sync::oneshot;
 
+pub use clients::Clients;
 pub use faults::{Fault, Faults, Polling};
 pub use folder::Connection;
 pub use in_process::InProcess;

@@ -7,6 +7,7 @@ mod file;
 mod files;
 mod map;
 mod span;
+pub mod spelling;
 mod withheld;
 
 pub use damage::damage_behind;

@@ -54,6 +54,15 @@ impl State {
         }
     }
 
+    /// As [`Self::seed`], after making the resource groups, which az does not print with resources.
+    pub fn seed_with_groups(&self, cloud: &mut Cloud) {
+        for group in BTreeSet::from_iter(self.resources.keys().filter_map(ResourceId::group)) {
+            let location = self.location(&group).unwrap_or("eastus");
+            cloud.seed(&group, "", &sinew_arm::object! { "location" => location });
+        }
+        self.seed(cloud);
+    }
+
     /// Where both have a resource, `later` wins.
     pub fn extend(&mut self, later: Self) {
         self.tenant = later.tenant.or(self.tenant.take());

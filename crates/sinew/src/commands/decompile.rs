@@ -3,15 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
-use sinew_compiler::Options;
+use anyhow::{Result, ensure};
 use sinew_decompile::CODE;
-use sinew_driver::shown;
-use sinew_repair::{Conversion, Coverage, Equivalence};
-use sinew_source::{Diagnostic, Files, Severity, SourceFile, Span};
-use sinew_workspace::{
-    Disk, FileKind, SchemaStore, Workspace, absolute, is_writable, write_atomically,
-};
+use sinew_driver::{decompile, shown};
+use sinew_repair::{Coverage, Equivalence};
+use sinew_source::{Diagnostic, Severity, SourceFile, Span};
+use sinew_workspace::{FileKind, absolute};
 
 use super::compiling::{DiagnosticsFormat, Reporting};
 use crate::Outcome;
@@ -48,12 +45,9 @@ pub(super) struct Destination {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Outcome> {
-    let source = read(&args.file)?;
+    let source = decompile::read_json(&args.file)?;
     let target = args.destination.path(source.path(), FileKind::Bicep)?;
-    let schemas = SchemaStore::from_environment().open()?;
-    // A template spec that is not cached is no fault of the result.
-    let workspace = Workspace::new(Options { lenient: true }, schemas.clone());
-    let conversion = match Conversion::of(&workspace, schemas.as_ref(), &source, &target) {
+    let conversion = match decompile::template(&source, &target)? {
         Ok(conversion) => conversion,
         Err(error) => return Ok(args.reporting.diagnose(&[*error])),
     };
@@ -107,13 +101,6 @@ fn sameness(coverage: &Coverage) -> String {
     }
 }
 
-pub(super) fn read(file: &Path) -> Result<Arc<SourceFile>> {
-    let path = absolute(file);
-    let is_bicep = matches!(FileKind::of(&path), Some(FileKind::Bicep | FileKind::BicepParameters));
-    ensure!(!is_bicep, "{} is Bicep already", shown(&path));
-    Disk.source(&path).with_context(|| format!("cannot read {}", shown(&path)))
-}
-
 impl Destination {
     /// Of the first file, even if it is only printed.
     pub(super) fn path(&self, source: &Path, kind: FileKind) -> Result<PathBuf> {
@@ -132,7 +119,6 @@ impl Destination {
         Ok(path)
     }
 
-    /// Writes none of the files if one is in the way.
     pub(super) fn write(&self, files: &[Arc<SourceFile>]) -> Result<()> {
         if self.stdout {
             let folder = files[0].path().with_file_name("");
@@ -145,29 +131,6 @@ impl Destination {
             });
             return terminal::emit(headed.fold(files[0].text().to_owned(), |all, it| all + &it));
         }
-        for path in files.iter().map(|it| it.path()) {
-            let exists = path.symlink_metadata().is_ok();
-            ensure!(
-                !exists || self.force,
-                "{} exists, so nothing was written; --force replaces it",
-                shown(path)
-            );
-            let folder = path.ancestors().skip(1).find(|it| it.symlink_metadata().is_ok());
-            ensure!(
-                if exists {
-                    path.is_file() && is_writable(path)
-                } else {
-                    folder.is_some_and(Path::is_dir)
-                },
-                "cannot write {}, so nothing was written",
-                shown(path)
-            );
-        }
-        // Modules come first, so that the first file is never there without them.
-        files.iter().rev().try_for_each(|file| {
-            std::fs::create_dir_all(file.path().with_file_name(""))
-                .and_then(|()| write_atomically(file.path(), file.text().as_bytes()))
-                .with_context(|| format!("cannot write {}", shown(file.path())))
-        })
+        decompile::write_all(files, self.force)
     }
 }

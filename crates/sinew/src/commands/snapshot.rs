@@ -1,16 +1,14 @@
 //! `sinew snapshot`.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::builder::styling::AnsiColor;
-use sinew_arm::{Cause, REDACTED, Value, json};
-use sinew_compiler::Compilation;
-use sinew_driver::shown;
-use sinew_engine::snapshot::{Change, Difference, Setting, compare, take};
-use sinew_source::{Diagnostic, Files, Severity, Span};
-use sinew_workspace::{Disk, FileKind, write_atomically};
+use sinew_arm::{REDACTED, Value};
+use sinew_driver::{shown, snapshot};
+use sinew_engine::snapshot::{Change, Difference, Setting, compare};
+use sinew_source::{Diagnostic, Severity};
+use sinew_workspace::FileKind;
 
 use super::compiling::{Input, Reporting, Restoring};
 use crate::Outcome;
@@ -67,7 +65,7 @@ pub(crate) fn run(args: &Args) -> Result<Outcome> {
     if diagnostics.iter().any(Diagnostic::is_error) {
         return Ok(args.reporting.diagnose(&diagnostics));
     }
-    let snapshot = of(file, &args.setting());
+    let snapshot = snapshot::of(file, &args.setting());
     diagnostics.extend(snapshot.as_ref().err().map(|error| (**error).clone()));
     let (Outcome::Passed, Ok(snapshot)) = (args.reporting.diagnose(&diagnostics), snapshot) else {
         return Ok(Outcome::Failed);
@@ -75,16 +73,10 @@ pub(crate) fn run(args: &Args) -> Result<Outcome> {
     for omission in snapshot.at("diagnostics").as_array().unwrap_or_default() {
         terminal::remark(Severity::Warning, omission.as_str().unwrap_or_default());
     }
-    let path = file.file().path().with_extension("snapshot.json");
     match args.mode {
-        Mode::Validate => validate(&path, &snapshot),
+        Mode::Validate => validate(&snapshot::path_for(file), &snapshot),
         Mode::Overwrite => {
-            let name = shown(&path);
-            let is_source = file.inputs().contains(&path.as_path());
-            ensure!(!is_source, "refusing to write over {name}, which is a source file");
-            write_atomically(&path, &serde_json::to_vec_pretty(&snapshot)?)
-                .with_context(|| format!("cannot write {name}"))?;
-            Ok(Outcome::Passed)
+            snapshot::save(file, &serde_json::to_vec_pretty(&snapshot)?).map(|()| Outcome::Passed)
         }
     }
 }
@@ -105,34 +97,9 @@ impl Args {
     }
 }
 
-/// The snapshot of a parameter file that has compiled.
-pub(super) fn of(file: &Arc<Compilation>, setting: &Setting) -> Result<Value, Box<Diagnostic>> {
-    let used = file.using().and_then(|using| Some((using, using.template()?)));
-    let (Some((using, template)), Some(parameters)) = (used, file.parameters()) else {
-        let message = "a snapshot needs a template, and `using` names none";
-        return Err(Diagnostic::error(
-            "invalid-template",
-            file.file().at(Span::default()),
-            message,
-        )
-        .into());
-    };
-    let entries = parameters.document.get("parameters").cloned().unwrap_or_default();
-    take(template, &entries, setting).map_err(|error| {
-        let code =
-            if error.cause == Cause::Exhausted { "limit-exceeded" } else { "invalid-template" };
-        let place = using.source_map().locate(&error.pointer);
-        let fault = Diagnostic::error(code, place.location, error.message);
-        let called = |fault: Diagnostic, call| fault.with_related(call, "through this module");
-        place.callers.into_iter().fold(fault, called).into()
-    })
-}
-
 fn validate(path: &Path, current: &Value) -> Result<Outcome> {
     let name = shown(path);
-    let advice = || format!("cannot read {name}, which `--mode overwrite` writes");
-    let saved = json::parse(Disk.source(path).with_context(advice)?.text()).with_context(advice)?;
-    ensure!(saved.at("predictedResources").as_array().is_some(), "{name} is not a snapshot");
+    let saved = snapshot::read(path)?;
     let differences = compare(&saved, current);
     if !differences.is_empty() {
         terminal::show(&String::from_iter(differences.iter().map(render)))?;

@@ -1,10 +1,11 @@
 //! A file's declarations as the protocol describes them, whether or not the file has errors.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use sinew_compiler::{Compilation, Meaning, Semantics};
+use sinew_driver::inspect::needed_by;
 use sinew_source::Location;
 use sinew_syntax::{DeclId, DeclKind, TypeKind};
 
@@ -99,20 +100,4 @@ pub(super) fn graph(file: &Compilation) -> Result<Value> {
         targets.into_iter().map(move |target| json!({ "source": name(id), "target": target }))
     });
     Ok(json!({ "nodes": Vec::from_iter(nodes), "edges": Vec::from_iter(edges) }))
-}
-
-/// The resources and modules that one names, directly or through variables, and its parent.
-fn needed_by(semantics: Semantics<'_>, id: DeclId) -> Vec<DeclId> {
-    let (mut needed, mut seen) = (Vec::from_iter(semantics.nested_in(id)), HashSet::from([id]));
-    let mut open = vec![id];
-    while let Some(user) = open.pop() {
-        for (used, _) in semantics.uses(user).filter(|(used, _)| seen.insert(*used)) {
-            match semantics.tree()[used].kind {
-                DeclKind::Resource(_) | DeclKind::Module(_) => needed.push(used),
-                DeclKind::Var { .. } => open.push(used),
-                _ => {}
-            }
-        }
-    }
-    needed
 }

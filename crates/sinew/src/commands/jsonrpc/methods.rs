@@ -1,23 +1,19 @@
 //! What each method does. A request has a workspace of its own, so it sees the files as they are.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 use serde_json::{Map, Value, json, to_string_pretty};
 use sinew_compiler::Compilation;
-use sinew_driver::{Sources, capped, in_order};
+use sinew_driver::{Sources, inspect, snapshot};
 use sinew_engine::snapshot::Setting;
 use sinew_source::{Diagnostic, Files, Severity};
-use sinew_workspace::{
-    BicepConfigs, Disk, FileKind, Restore, SchemaStore, Workspace, format_source, style_of,
-};
+use sinew_workspace::{BicepConfigs, Disk, FileKind, Workspace, format_source, style_of};
 
 use super::describing::{self, range};
 use super::{Failure, INVALID_PARAMS, METHOD_NOT_FOUND};
-use crate::commands::snapshot;
 use crate::report::{Problem, one_line};
 use crate::stand_in::{BICEP_VERSION, gravest_lint};
 
@@ -87,22 +83,13 @@ impl Request {
         let overrides = self.parameter_overrides.iter().filter(|it| !it.is_empty());
         let variables =
             overrides.map(|it| ("BICEP_PARAMETERS_OVERRIDES".into(), json!(it).to_string()));
-        let schemas = SchemaStore::from_environment().open()?;
-        let mut workspace = Workspace::with_variables(variables.collect(), schemas);
-        workspace.prepare(std::slice::from_ref(&path), Restore::Missing, &());
-        let file = workspace.compile(&path).with_context(|| unreadable(&path))?;
-        Ok((workspace, file))
+        inspect::compile_afresh(&path, variables.collect())
     }
-}
-
-fn unreadable(path: &Path) -> String {
-    format!("cannot read {}", path.display())
 }
 
 /// Whether there is no error, and the diagnostics as the protocol has them.
 fn verdict(workspace: &Workspace, file: &Arc<Compilation>) -> (bool, Value) {
-    let lints = workspace.lints(std::slice::from_ref(file), Restore::Missing);
-    let all = in_order(workspace.diagnostics(file), &capped(lints, gravest_lint()));
+    let all = inspect::diagnostics(workspace, file, gravest_lint());
     let describe = |it: &Diagnostic| {
         let level = match it.severity {
             Severity::Error => "Error",
@@ -146,13 +133,7 @@ fn compile_params(request: &Request) -> Result<Value> {
 
 fn file_references(request: &Request) -> Result<Value> {
     let (workspace, file) = request.compile(EITHER)?;
-    let mut paths = BTreeSet::from_iter(file.inputs().into_iter().map(Path::to_owned));
-    for tree in file.reached().into_iter().filter_map(Compilation::tree) {
-        match workspace.config_for(tree.file.path()) {
-            Ok(config) => paths.extend(config.files().map(Path::to_owned)),
-            Err(fault) => paths.extend([fault.location.file.path().to_owned()]),
-        }
-    }
+    let paths = inspect::files_read(&workspace, &file);
     Ok(json!({ "filePaths": Vec::from_iter(paths.iter().map(|it| it.to_string_lossy())) }))
 }
 
@@ -189,7 +170,7 @@ fn format(request: &Request) -> Result<Value> {
     let faulty = |fault: &Diagnostic| anyhow!(as_lines(std::slice::from_ref(fault)));
     let config = BicepConfigs::new(Arc::new(Disk)).for_file(&path).map_err(|it| faulty(&it))?;
     let style = style_of(&config).map_err(|it| faulty(&it))?;
-    let saved = Disk.read(&path).with_context(|| unreadable(&path))?;
+    let saved = Disk.read(&path).with_context(|| format!("cannot read {}", path.display()))?;
     Ok(json!({ "contents": format_source(&path, &saved, &style)?.text }))
 }
 

@@ -1,6 +1,5 @@
 //! `sinew serve`.
 
-mod clients;
 mod faults;
 
 use std::ffi::OsString;
@@ -12,15 +11,13 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use sinew_cloud::{Cloud, Registrations};
+use sinew_cloud::Registrations;
 use sinew_driver::shown;
-use sinew_server::{Log, Options, Server};
-use sinew_state::State;
+use sinew_server::{Clients, Log, Options, Server};
 
 use super::governance::PolicyFlags;
 use crate::Outcome;
 use crate::terminal::{self, harmless};
-use clients::Clients;
 
 /// How long a command has to wind up after a signal, with the endpoint still there for it.
 const GRACE: Duration = Duration::from_secs(10);
@@ -128,22 +125,12 @@ impl Args {
             subscription: subscription.map_or(defaults.subscription, str::to_owned),
             registrations,
             policies: Arc::new(self.policies.sources().load(&state.policies)?),
-            seed: Some(Box::new(move |cloud| seed(cloud, &state))),
+            seed: Some(Box::new(move |cloud| state.seed_with_groups(cloud))),
             strict_races: self.faults.strict_races,
             faults: self.faults.faults(),
             log: self.verbose.then_some(log),
         })
     }
-}
-
-/// What az prints of resources has no record of their groups.
-fn seed(cloud: &mut Cloud, state: &State) {
-    let groups = state.resources.keys().filter_map(sinew_arm::ResourceId::group);
-    for group in std::collections::BTreeSet::from_iter(groups) {
-        let location = state.location(&group).unwrap_or("eastus");
-        cloud.seed(&group, "", &sinew_arm::object! { "location" => location });
-    }
-    state.seed(cloud);
 }
 
 /// Ctrl-C reaches the command by itself. One that outlasts its grace is killed.

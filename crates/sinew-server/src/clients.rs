@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
-use anyhow::Result;
 use serde_json::{Value, json};
-use sinew_server::{Connection, Server};
 use tempfile::TempDir;
+
+use crate::{Connection, Server};
 
 const CLOUD: &str = "sinew";
 const AZ: &str = if cfg!(windows) { "az.cmd" } else { "az" };
@@ -41,13 +41,13 @@ const WITHHELD: [&str; 11] = [
     "AZURE_USERNAME",
 ];
 
-pub(super) struct Clients<'a> {
+pub struct Clients<'a> {
     server: &'a Server,
     folder: TempDir,
 }
 
 impl<'a> Clients<'a> {
-    pub(super) fn configure(server: &'a Server) -> Result<Self> {
+    pub fn configure(server: &'a Server) -> io::Result<Self> {
         let mut folder = tempfile::Builder::new();
         // On Windows, the folder for temporary files is its user's own.
         #[cfg(unix)]
@@ -61,7 +61,7 @@ impl<'a> Clients<'a> {
         Ok(clients)
     }
 
-    pub(super) fn point<'c>(&self, command: &'c mut Command) -> Result<&'c mut Command> {
+    pub fn point<'c>(&self, command: &'c mut Command) -> io::Result<&'c mut Command> {
         let Connection { url, client_id, client_secret, tenant_id, subscription_id, .. } =
             self.server.connection();
         for (name, _) in env::vars_os() {
@@ -85,7 +85,8 @@ impl<'a> Clients<'a> {
         });
         // Last, so that sinew stands in for `bicep` only where there is no other.
         let inherited = env::var_os("PATH").unwrap_or_default();
-        let path = env::join_paths(env::split_paths(&inherited).chain([self.path("bin")]))?;
+        let path = env::join_paths(env::split_paths(&inherited).chain([self.path("bin")]))
+            .map_err(io::Error::other)?;
         Ok(command
             .env("PATH", path)
             .envs(direct)
@@ -139,7 +140,7 @@ impl<'a> Clients<'a> {
 
     /// az looks for updates unless a file names its version. With the wrong one there, it skips
     /// the look once, which is enough to ask it for the right one.
-    fn keep_az_offline(&self) -> Result<()> {
+    fn keep_az_offline(&self) -> io::Result<()> {
         let name = |version: &Value| {
             let versions =
                 json!({ "core": { "local": version }, "azure-cli": { "local": version } });
@@ -151,7 +152,7 @@ impl<'a> Clients<'a> {
             self.point(az.args(["version", "--output", "json"]))?.stdin(Stdio::null()).output();
         // It need not be installed.
         match asked.ok().and_then(|output| serde_json::from_slice::<Value>(&output.stdout).ok()) {
-            Some(versions) => Ok(name(&versions["azure-cli-core"])?),
+            Some(versions) => name(&versions["azure-cli-core"]),
             None => Ok(()),
         }
     }
