@@ -20,9 +20,9 @@ pub use expr::Expr;
 pub use functions::call as call_function;
 pub use id::{DEPLOYMENT_TYPE, IdError, ResourceId};
 pub use path::Path;
-pub use template::{Environment, Template, Templates, parameters};
+pub use template::{Environment, TargetScope, Template, Templates, parameters};
 pub use type_name::TypeName;
 pub use value::{
     Array, Condition, Form, Kind, Object, Part, REDACTED, Text, Unknown, Value, has_holes,
-    known_parts, show_holes, texts_may_agree,
+    hole_ranges, known_parts, show_holes, texts_may_agree,
 };

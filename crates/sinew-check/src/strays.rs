@@ -5,6 +5,7 @@ use sinew_arm::path::Found;
 use sinew_arm::{Object, Value, show_holes};
 use sinew_catalog::condition::is_set;
 use sinew_source::Pointer;
+use sinew_source::spelling::typos;
 use sinew_types::{Flags, Schemas, Shape};
 
 use crate::misfits;
@@ -159,8 +160,4 @@ fn has_room(shape: &Shape<'_>, object: Option<&Object>, key: &str) -> bool {
 
 pub(crate) fn is_slip_for(given: &str, meant: &str) -> bool {
     typos(given, meant) <= MAX_TYPOS.min(given.len() / LETTERS_PER_TYPO)
-}
-
-fn typos(given: &str, meant: &str) -> usize {
-    strsim::osa_distance(&given.to_lowercase(), &meant.to_lowercase())
 }

@@ -25,7 +25,7 @@ use std::sync::Arc;
 
 use ecow::EcoString;
 use rustc_hash::{FxHashMap, FxHashSet};
-use sinew_arm::{Value, json};
+use sinew_arm::{TargetScope, Value, json};
 use sinew_compiler::{Compiler, MemoryHost, Options};
 use sinew_format::Style;
 use sinew_source::{Diagnostic, Files, Location, Pointer, Severity, SourceFile};
@@ -34,7 +34,7 @@ use sinew_types::{ResourceSchema, Schemas};
 
 pub use parameters::{Using, decompile_parameters};
 
-use model::{Evaluation, Level, Module, Source, lower};
+use model::{Evaluation, Module, Source, lower};
 use read::Job;
 use symbols::{Symbol, Symbols};
 
@@ -92,8 +92,8 @@ struct Run<'a> {
     templates: usize,
     depth: usize,
     /// The templates of inner scope, so that equal ones share a file.
-    nested: Vec<(Value, Level, Rc<Module>)>,
-    linked: FxHashMap<(PathBuf, Level), Option<Rc<Module>>>,
+    nested: Vec<(Value, TargetScope, Rc<Module>)>,
+    linked: FxHashMap<(PathBuf, TargetScope), Option<Rc<Module>>>,
     /// In lower case, since file systems may not tell cases apart.
     paths: FxHashSet<EcoString>,
     compiler: Compiler,
@@ -126,7 +126,8 @@ pub fn decompile(request: &Request<'_>) -> Result<Decompiled, Box<Diagnostic>> {
         files,
         diagnostics,
     };
-    let (path, level) = (run.claim(request.target.into()), Level::of(&json));
+    let (path, level) =
+        (run.claim(request.target.into()), TargetScope::of_schema(json.at("$schema")));
     run.linked.insert((request.source.path().into(), level), None);
     let (pointer, evaluation, frames) = (Pointer::root(), Evaluation::Inner, Vec::new());
     let root = run.translate(Job { json: &json, source, pointer, path, level, evaluation, frames });

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use ecow::EcoString;
 use rustc_hash::FxHashMap;
 use sinew_arm::json::JsonMap;
-use sinew_arm::{Object, Value};
+use sinew_arm::{Object, TargetScope, Value};
 use sinew_source::{Location, Pointer, SourceFile, SourceMap};
 
 use crate::read::Comments;
@@ -29,7 +29,7 @@ pub(crate) struct Template {
     pub number: usize,
     pub source: Rc<Source>,
     pub path: PathBuf,
-    pub level: Level,
+    pub level: TargetScope,
     pub evaluation: Evaluation,
     /// Whether ARM will know its resources by their symbols, and so read each that is `existing`.
     pub has_symbolic_names: bool,
@@ -45,28 +45,20 @@ pub(crate) struct Template {
     pub outputs: Vec<Typed>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Level {
-    Tenant,
-    ManagementGroup,
-    Subscription,
-    ResourceGroup,
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Evaluation {
     Inner,
     /// The template around it evaluates its expressions.
     Outer,
-    /// Likewise, and that one is deployed to another place, of this level.
-    OuterElsewhere(Level),
+    /// The template around it evaluates its expressions, and is deployed to another scope, of this kind.
+    OuterElsewhere(TargetScope),
 }
 
 /// What the ids in a template are relative to.
 #[derive(Clone, Copy)]
 pub(crate) struct Setting {
     pub number: usize,
-    pub level: Level,
+    pub level: TargetScope,
     pub evaluation: Evaluation,
 }
 
@@ -159,27 +151,6 @@ impl Source {
     /// Those in and before a part that no other part has taken.
     pub(crate) fn take_comments(&self, pointer: &Pointer) -> Vec<String> {
         self.comments.take(self.file.text(), || self.map.locate(pointer).extent)
-    }
-}
-
-impl Level {
-    pub(crate) fn of(template: &Value) -> Self {
-        match template.at("$schema").as_str().unwrap_or_default().to_ascii_lowercase() {
-            schema if schema.contains("tenantdeployment") => Self::Tenant,
-            schema if schema.contains("managementgroupdeployment") => Self::ManagementGroup,
-            schema if schema.contains("subscriptiondeployment") => Self::Subscription,
-            _ => Self::ResourceGroup,
-        }
-    }
-
-    /// The function that names such a scope, which is also how `targetScope` spells it.
-    pub(crate) fn function(self) -> &'static str {
-        match self {
-            Self::Tenant => "tenant",
-            Self::ManagementGroup => "managementGroup",
-            Self::Subscription => "subscription",
-            Self::ResourceGroup => "resourceGroup",
-        }
     }
 }
 

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use sinew_arm::{Object, Value};
+use sinew_arm::{Object, TargetScope, Value};
 use sinew_source::{Diagnostic, Severity, SourceFile};
 
 use crate::Run;
-use crate::model::{Evaluation, Level, Module, Table, lower};
+use crate::model::{Evaluation, Module, Table, lower};
 use crate::read::{Job, is_secure};
 
 impl Run<'_> {
@@ -16,8 +16,8 @@ impl Run<'_> {
         let (json, source, pointer) = (job.json, Rc::clone(&job.source), job.pointer.clone());
         let (path, level) = (job.path.clone(), job.level);
         let is_linked = pointer.as_str().is_empty();
-        let stands_alone =
-            job.evaluation == Evaluation::Inner && (!is_linked || Level::of(json) == level);
+        let stands_alone = job.evaluation == Evaluation::Inner
+            && (!is_linked || TargetScope::of_schema(json.at("$schema")) == level);
         let (files, nested, diagnostics) =
             (self.files.len(), self.nested.len(), self.diagnostics.len());
         let module = self.translate(job);
@@ -78,14 +78,8 @@ fn has_links(template: &Value) -> bool {
 }
 
 /// ARM ignores the `$schema` of a nested template, and Bicep takes it for the `targetScope`.
-fn text(template: &Value, level: Level) -> String {
-    let file = match level {
-        Level::Tenant => "2019-08-01/tenantDeploymentTemplate",
-        Level::ManagementGroup => "2019-08-01/managementGroupDeploymentTemplate",
-        Level::Subscription => "2018-05-01/subscriptionDeploymentTemplate",
-        Level::ResourceGroup => "2019-04-01/deploymentTemplate",
-    };
-    let schema = format!("https://schema.management.azure.com/schemas/{file}.json#");
-    let template = template.as_object().cloned().unwrap_or_default().with("$schema", schema);
+fn text(template: &Value, level: TargetScope) -> String {
+    let template =
+        template.as_object().cloned().unwrap_or_default().with("$schema", level.schema());
     serde_json::to_string_pretty(&template).unwrap_or_default() + "\n"
 }

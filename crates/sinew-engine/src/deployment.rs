@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ecow::EcoString;
 use sinew_arm::json::JsonMap;
-use sinew_arm::{Environment, Object, ResourceId, Templates, Value};
+use sinew_arm::{Environment, Object, ResourceId, TargetScope, Templates, Value};
 use sinew_cloud::{Arrival, stacks};
 use sinew_source::{Location, SourceFile, SourceMap};
 
@@ -139,20 +139,17 @@ impl Deployment {
     /// Makes `scope` its target, as a request's path does in Azure whatever the template says.
     /// `None` if that is no scope for deployments. Its names must be the deployment's.
     pub fn aimed_at(mut self, scope: &ResourceId) -> Option<Self> {
-        let file = match scope.container() {
+        let kind = match scope.container() {
             _ if self.target() == *scope => return Some(self),
-            None => "2019-08-01/tenantDeploymentTemplate",
-            Some(_) if scope.is_management_group() => {
-                "2019-08-01/managementGroupDeploymentTemplate"
-            }
-            Some(_) if *scope == self.group() => "2019-04-01/deploymentTemplate",
+            None => TargetScope::Tenant,
+            Some(_) if scope.is_management_group() => TargetScope::ManagementGroup,
+            Some(_) if *scope == self.group() => TargetScope::ResourceGroup,
             Some(_) if *scope == ResourceId::subscription(scope.name()) => {
-                "2018-05-01/subscriptionDeploymentTemplate"
+                TargetScope::Subscription
             }
             Some(_) => return None,
         };
-        let schema = format!("https://schema.management.azure.com/schemas/{file}.json#");
-        self.template.json.insert("$schema", schema);
+        self.template.json.insert("$schema", kind.schema());
         Some(self)
     }
 
@@ -184,15 +181,10 @@ pub(crate) fn target_of(
     subscription: &str,
     resource_group: &str,
 ) -> ResourceId {
-    let schema = template.get("$schema").and_then(Value::as_str);
-    match schema.unwrap_or_default().to_ascii_lowercase() {
-        schema if schema.contains("tenantdeployment") => ResourceId::tenant(),
-        schema if schema.contains("managementgroupdeployment") => {
-            ResourceId::management_group(management_group)
-        }
-        schema if schema.contains("subscriptiondeployment") => {
-            ResourceId::subscription(subscription)
-        }
-        _ => ResourceId::resource_group(subscription, resource_group),
+    match TargetScope::of_schema(template.get("$schema").unwrap_or(&Value::Null)) {
+        TargetScope::Tenant => ResourceId::tenant(),
+        TargetScope::ManagementGroup => ResourceId::management_group(management_group),
+        TargetScope::Subscription => ResourceId::subscription(subscription),
+        TargetScope::ResourceGroup => ResourceId::resource_group(subscription, resource_group),
     }
 }

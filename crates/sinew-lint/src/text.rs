@@ -1,5 +1,6 @@
 //! Strings as runs of text and holes, to be compared and put together again.
 
+use sinew_syntax::spelling::escaped;
 use sinew_syntax::{ExprId, ExprKind};
 
 use crate::File;
@@ -33,20 +34,17 @@ impl File<'_> {
 
     /// `None` if a hole takes several lines, which a string's cannot.
     pub(crate) fn interpolation(&self, pieces: &[Piece]) -> Option<String> {
-        let mut text = String::from("'");
-        for (position, piece) in pieces.iter().enumerate() {
-            let is_before_brace = matches!(pieces.get(position + 1), Some(Piece::Character('{')));
+        let (mut text, mut run) = (String::from("'"), String::new());
+        for piece in pieces {
             match *piece {
                 Piece::Hole(hole) if self.source(hole).contains(['\n', '\r']) => return None,
-                Piece::Hole(hole) => text.extend(["${", self.source(hole), "}"]),
-                Piece::Character('$') if is_before_brace => text.push_str("\\$"),
-                Piece::Character(c @ ('\'' | '\\' | '\n' | '\r' | '\t')) => {
-                    text.extend(c.escape_default());
+                Piece::Hole(hole) => {
+                    text.extend([&escaped(&run), "${", self.source(hole), "}"]);
+                    run.clear();
                 }
-                Piece::Character(c) if c.is_control() => text.extend(c.escape_unicode()),
-                Piece::Character(c) => text.push(c),
+                Piece::Character(c) => run.push(c),
             }
         }
-        Some(text + "'")
+        Some(text + &escaped(&run) + "'")
     }
 }

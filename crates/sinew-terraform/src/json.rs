@@ -6,15 +6,12 @@ use std::sync::Arc;
 use ecow::EcoString;
 use rustc_hash::FxHashMap;
 use sinew_arm::json::{self, JsonMap};
-use sinew_arm::{Kind, Unknown, Value, has_holes};
+use sinew_arm::{Kind, Unknown, Value, has_holes, hole_ranges};
 use sinew_source::{Location, Mapped, Pointer, SourceFile, SourceMap, Span};
 
 use crate::syntax::SyntaxError;
 use crate::term::{Data, Term};
 use crate::text::Text;
-
-/// The characters that open and close a hole.
-const HOLE_ENDS: (char, char) = ('\u{FDD0}', '\u{FDD2}');
 
 /// What `jsonencode` gives. An unknown becomes a bare hole.
 pub(crate) fn encode(term: &Term) -> Text {
@@ -151,20 +148,10 @@ impl SourceMap for Document {
     }
 }
 
-pub(crate) fn holes(text: &str) -> Vec<Range<usize>> {
-    let pieces = text.match_indices(HOLE_ENDS.0).map(|(start, _)| start).chain([text.len()]);
-    let starts: Vec<usize> = pieces.collect();
-    let hole = |pair: &[usize]| {
-        let length = text[pair[0]..pair[1]].find(HOLE_ENDS.1)? + HOLE_ENDS.1.len_utf8();
-        Some(pair[0]..pair[0] + length)
-    };
-    starts.windows(2).filter_map(hole).collect()
-}
-
 /// The holes outside all strings: JSON's in double quotes, or ARM's, without escapes, in single.
 pub(crate) fn bare_holes(text: &str, quote: u8) -> Vec<Range<usize>> {
     let (mut is_inside, mut is_escaped, mut read) = (false, false, 0);
-    let mut holes = holes(text);
+    let mut holes = hole_ranges(text);
     holes.retain(|hole| {
         for &byte in &text.as_bytes()[read..hole.start] {
             is_inside ^= byte == quote && !is_escaped;

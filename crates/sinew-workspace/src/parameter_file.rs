@@ -8,6 +8,7 @@ use jsonc_parser::cst::{CstInputValue, CstRootNode};
 use sinew_arm::{Object, Value, json, object, parameters};
 use sinew_compiler::{Compilation, Semantics};
 use sinew_source::{Files, Pointer, ReadError, SourceFile};
+use sinew_syntax::spelling::quoted;
 use sinew_syntax::{DeclId, DeclKind, Dialect, ExprId, ExprKind, Tree};
 
 use crate::output::is_stream;
@@ -240,11 +241,6 @@ fn as_bicep(value: &Value) -> String {
         }
         other => other.to_string(),
     }
-}
-
-fn quoted(text: &str) -> String {
-    let escapes = [("\\", r"\\"), ("'", r"\'"), ("${", r"\${"), ("\n", r"\n"), ("\r", r"\r")];
-    format!("'{}'", escapes.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to)))
 }
 
 fn as_input(value: &Value) -> CstInputValue {

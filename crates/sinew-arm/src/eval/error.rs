@@ -70,13 +70,8 @@ impl EvalError {
 pub fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     /// Longer text is no mistyped name, and is slow to compare.
     const MAX_NAME_BYTES: usize = 128;
-    let name = name.to_lowercase();
-    candidates
-        .into_iter()
-        .filter(|candidate| name.len().max(candidate.len()) <= MAX_NAME_BYTES)
-        .map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate))
-        .filter(|(distance, _)| *distance <= name.len().div_ceil(4))
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, closest)| format!("; did you mean '{}'?", crate::show_holes(closest)))
+    let short = candidates.into_iter().filter(|it| name.len().max(it.len()) <= MAX_NAME_BYTES);
+    sinew_source::spelling::nearest(name, short, name.len().div_ceil(4))
+        .map(|closest| format!("; did you mean '{}'?", crate::show_holes(closest)))
         .unwrap_or_default()
 }

@@ -7,6 +7,7 @@ pub mod parameters;
 mod schema;
 mod scope;
 mod size;
+mod target_scope;
 mod user_function;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -20,6 +21,7 @@ pub use declaration::{Declaration, Loop, NestedTemplate, split_body};
 pub use environment::Environment;
 pub use schema::Checker;
 pub use scope::{Missing, Scope};
+pub use target_scope::TargetScope;
 use user_function::UserFunction;
 
 use crate::{EvalError, Evaluator, Node, Object, Value};

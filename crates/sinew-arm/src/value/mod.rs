@@ -15,7 +15,9 @@ pub use object::Object;
 pub use serialize::REDACTED;
 pub use text::{Part, Text};
 pub(crate) use unknown::map_known;
-pub use unknown::{Form, Unknown, has_holes, known_parts, show_holes, texts_may_agree};
+pub use unknown::{
+    Form, Unknown, has_holes, hole_ranges, known_parts, show_holes, texts_may_agree,
+};
 
 pub type Array = EcoVec<Value>;
 

@@ -1,5 +1,6 @@
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 
 use ecow::{EcoString, eco_format};
 use siphasher::sip::SipHasher13;
@@ -149,6 +150,17 @@ pub fn known_parts(text: &str) -> impl DoubleEndedIterator<Item = &str> + Clone 
     let mut parts = text.split(OPEN);
     let start = parts.next();
     start.into_iter().chain(parts.map(|part| part.split_once(CLOSE).map_or(part, |(_, it)| it)))
+}
+
+/// Where the holes lie in `text`, each with its marks.
+pub fn hole_ranges(text: &str) -> Vec<Range<usize>> {
+    let pieces = text.match_indices(OPEN).map(|(start, _)| start).chain([text.len()]);
+    let starts: Vec<usize> = pieces.collect();
+    let hole = |pair: &[usize]| {
+        let length = text[pair[0]..pair[1]].find(CLOSE)? + CLOSE.len_utf8();
+        Some(pair[0]..pair[0] + length)
+    };
+    starts.windows(2).filter_map(hole).collect()
 }
 
 /// Whether the holes could be filled to make the texts equal, going by their two ends.

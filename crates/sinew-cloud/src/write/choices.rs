@@ -8,6 +8,7 @@ use sinew_catalog::types::{
 };
 use sinew_catalog::{AzureError, Evidence, Fact, Footing};
 use sinew_source::Pointer;
+use sinew_source::spelling::typos;
 
 use crate::store::{Record, Store};
 use crate::{Problem, ProblemKind, body, describe};
@@ -75,9 +76,7 @@ impl Names<'_> {
         let (at, name) =
             body::select(self.within, self.path).found.into_iter().find_map(|(at, name)| {
                 let name = name.as_str().filter(|name| !name.is_empty())?;
-                let typos =
-                    |known: &str| strsim::osa_distance(&known.to_lowercase(), &name.to_lowercase());
-                let nearest = known().map(typos).min()?;
+                let nearest = known().map(|known| typos(known, name)).min()?;
                 (nearest == 1 || (nearest > 0 && is_nearly_whole)).then_some((at, name))
             })?;
         let summary = format!(

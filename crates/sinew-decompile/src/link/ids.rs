@@ -1,6 +1,8 @@
 //! Resource ids as lists of segments, however a template spells them.
 
-use crate::model::{Evaluation, Level, Place, Resource, Setting, lower};
+use sinew_arm::TargetScope;
+
+use crate::model::{Evaluation, Place, Resource, Setting, lower};
 use crate::symbols::Symbols;
 use crate::term::{Op, Term};
 
@@ -81,7 +83,11 @@ impl<'s> Ids<'s> {
     /// The pieces of what a function for ids gives.
     fn made(self, term: &Term, steps: &mut usize) -> Option<Vec<Term>> {
         if let Some((scope, _)) = term.as_access().filter(|it| it.1.is_word("id")) {
-            let levels = [Level::ResourceGroup, Level::Subscription, Level::ManagementGroup];
+            let levels = [
+                TargetScope::ResourceGroup,
+                TargetScope::Subscription,
+                TargetScope::ManagementGroup,
+            ];
             let level = levels.into_iter().find(|it| scope.as_call() == Some((it.function(), &[])));
             return Some(slashed(current(level?)));
         }
@@ -93,7 +99,8 @@ impl<'s> Ids<'s> {
             Evaluation::OuterElsewhere(level) => level,
             _ => self.setting.level,
         };
-        let has_subscription = matches!(level, Level::Subscription | Level::ResourceGroup);
+        let has_subscription =
+            matches!(level, TargetScope::Subscription | TargetScope::ResourceGroup);
         let scope = match (function, args.get(..at)?) {
             ("extensionResourceId", [scope]) => self.pieces(scope, steps),
             ("resourceId", [id, name]) => slashed(group(id, name)),
@@ -101,10 +108,10 @@ impl<'s> Ids<'s> {
             ("resourceId" | "subscriptionResourceId", [id]) => slashed(subscription(id)),
             ("resourceId", []) if has_subscription => slashed(current(level)),
             ("subscriptionResourceId", []) if has_subscription => {
-                slashed(current(Level::Subscription))
+                slashed(current(TargetScope::Subscription))
             }
             ("managementGroupResourceId", [name]) => slashed(management_group(name)),
-            ("managementGroupResourceId", []) => slashed(current(Level::ManagementGroup)),
+            ("managementGroupResourceId", []) => slashed(current(TargetScope::ManagementGroup)),
             (_, []) => Vec::new(),
             _ => return None,
         };
@@ -152,12 +159,12 @@ impl<'s> Ids<'s> {
     }
 
     /// That of a deployment with these properties.
-    pub(crate) fn level_of(self, place: &Place) -> Level {
+    pub(crate) fn level_of(self, place: &Place) -> TargetScope {
         match &self.container(place)[..] {
-            [] => Level::Tenant,
-            [first, _] if first.is_word("subscriptions") => Level::Subscription,
-            [first, ..] if first.is_word("subscriptions") => Level::ResourceGroup,
-            _ => Level::ManagementGroup,
+            [] => TargetScope::Tenant,
+            [first, _] if first.is_word("subscriptions") => TargetScope::Subscription,
+            [first, ..] if first.is_word("subscriptions") => TargetScope::ResourceGroup,
+            _ => TargetScope::ManagementGroup,
         }
     }
 
@@ -234,13 +241,13 @@ fn has_slash(piece: &Term) -> bool {
     piece.as_text().is_some_and(|text| text.contains('/'))
 }
 
-fn current(level: Level) -> Vec<Term> {
+fn current(level: TargetScope) -> Vec<Term> {
     let name = Term::call(level.function(), []).member("name");
     match level {
-        Level::Tenant => Vec::new(),
-        Level::ManagementGroup => management_group(&name),
-        Level::Subscription => subscription(&own_subscription()),
-        Level::ResourceGroup => group(&own_subscription(), &name),
+        TargetScope::Tenant => Vec::new(),
+        TargetScope::ManagementGroup => management_group(&name),
+        TargetScope::Subscription => subscription(&own_subscription()),
+        TargetScope::ResourceGroup => group(&own_subscription(), &name),
     }
 }
 

@@ -1,13 +1,13 @@
 //! `parent` and `scope`, and the `existing` resources that they and reads need.
 
 use ecow::EcoString;
-use sinew_arm::DEPLOYMENT_TYPE;
+use sinew_arm::{DEPLOYMENT_TYPE, TargetScope};
 use sinew_source::{Pointer, Severity};
 
 use super::find::{By, Target};
 use super::ids::{GROUPS, MANAGEMENT_GROUPS, Parts, last_provider, relative};
 use super::{Linker, Owner};
-use crate::model::{Level, Loop, Place, Resource};
+use crate::model::{Loop, Place, Resource};
 use crate::symbols::Role;
 use crate::term::{Op, Term};
 
@@ -52,7 +52,10 @@ impl Linker<'_, '_> {
         let scope = match &container[..] {
             // Above a subscription, little else can be a scope.
             [id] if is_deployment
-                || matches!(self.template.level, Level::Tenant | Level::ManagementGroup) =>
+                || matches!(
+                    self.template.level,
+                    TargetScope::Tenant | TargetScope::ManagementGroup
+                ) =>
             {
                 let name = Term::call("last", [Term::call("split", [id.clone(), Term::text("/")])]);
                 let message =
@@ -214,7 +217,7 @@ impl Linker<'_, '_> {
     /// Whether an `existing` resource here can have this id, and costs nothing if it is not read.
     pub(super) fn is_worth_declaring(&self, path: &[Term], version: &str) -> bool {
         let has_subscription =
-            matches!(self.template.level, Level::Subscription | Level::ResourceGroup);
+            matches!(self.template.level, TargetScope::Subscription | TargetScope::ResourceGroup);
         !self.template.has_symbolic_names
             && has_subscription
             && path.len() > 4

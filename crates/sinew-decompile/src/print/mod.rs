@@ -8,12 +8,12 @@ use std::path::Path;
 
 use ecow::EcoString;
 use rustc_hash::FxHashSet;
-use sinew_arm::{Object, Value, object};
+use sinew_arm::{Object, TargetScope, Value, object};
 use sinew_compiler::relative_path;
 
 pub(crate) use text::{comments, quoted, section};
 
-use crate::model::{Function, Level, Resource, Table, Template, Typed};
+use crate::model::{Function, Resource, Table, Template, Typed};
 use crate::names::{self, Names};
 use crate::symbols::{Role, Symbol, Symbols};
 use crate::term::{Op, Term};
@@ -35,7 +35,7 @@ pub(crate) fn template(template: &Template, symbols: &Symbols, names: &Names) ->
     let mut printer = Printer::new(symbols, names);
     (printer.resources, printer.definitions) = (&template.resources, Some(&template.definitions));
     let mut blocks = vec![comments(&template.comments)];
-    if template.level != Level::ResourceGroup {
+    if template.level != TargetScope::ResourceGroup {
         blocks.push(format!("targetScope = '{}'\n", template.level.function()));
     }
     let metadata = template.metadata.iter();

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use sinew_arm::{Object, Value, json, parameters};
+use sinew_arm::{Object, TargetScope, Value, json, parameters};
 use sinew_source::{Pointer, Severity, normalize_path};
 
 use super::escapes::{has_expressions, unescaped};
 use super::{Job, Reader};
 use crate::link::Ids;
-use crate::model::{Evaluation, Level, Module, Resource, Source, lower};
+use crate::model::{Evaluation, Module, Resource, Source, lower};
 use crate::symbols::Role;
 use crate::term::{Op, Term};
 use crate::{MAX_DEPTH, MAX_TEMPLATES, names};
@@ -69,11 +69,12 @@ impl Reader<'_, '_> {
         true
     }
 
-    fn report_location(&mut self, json: &Value, level: Level, at: &Pointer) {
-        let is_group = self.template.level == Level::ResourceGroup;
+    fn report_location(&mut self, json: &Value, level: TargetScope, at: &Pointer) {
+        let is_group = self.template.level == TargetScope::ResourceGroup;
         let function = if is_group { "resourceGroup" } else { "deployment" };
         let usual = Term::call(function, []).member("location");
-        let written = self.member(json, "location", at).filter(|_| level != Level::ResourceGroup);
+        let written =
+            self.member(json, "location", at).filter(|_| level != TargetScope::ResourceGroup);
         if written.is_some_and(|it| self.run.symbols.normal(&it) != usual) {
             let message =
                 format!("a module's deployment is always kept in `{function}().location`");
@@ -81,7 +82,12 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn nested(&mut self, resource: &Resource, properties: &Value, level: Level) -> Rc<Module> {
+    fn nested(
+        &mut self,
+        resource: &Resource,
+        properties: &Value,
+        level: TargetScope,
+    ) -> Rc<Module> {
         let json = properties.at("template");
         let is_outer = match properties.at("expressionEvaluationOptions.scope").as_str() {
             Some(scope) => scope.eq_ignore_ascii_case("outer"),
@@ -106,7 +112,7 @@ impl Reader<'_, '_> {
             _ => Evaluation::OuterElsewhere(self.template.level),
         };
         let is_closed = frames.is_empty();
-        let is_same = |it: &&(Value, Level, _)| is_closed && it.1 == level && it.0 == json;
+        let is_same = |it: &&(Value, TargetScope, _)| is_closed && it.1 == level && it.0 == json;
         if let Some((_, _, module)) = self.run.nested.iter().find(is_same) {
             return Rc::clone(module);
         }
@@ -119,7 +125,12 @@ impl Reader<'_, '_> {
         module
     }
 
-    fn linked(&mut self, properties: &Value, level: Level, at: &Pointer) -> Option<Rc<Module>> {
+    fn linked(
+        &mut self,
+        properties: &Value,
+        level: TargetScope,
+        at: &Pointer,
+    ) -> Option<Rc<Module>> {
         let link = properties.at("templateLink");
         let key = ["relativePath", "uri", "id"].into_iter().find(|key| !link.at(key).is_null())?;
         let (target, at) = (self.member(link, key, at)?, &at.key(key));
@@ -150,7 +161,12 @@ impl Reader<'_, '_> {
         module
     }
 
-    fn linked_file(&mut self, relative: &str, level: Level, given: &Value) -> Option<Rc<Module>> {
+    fn linked_file(
+        &mut self,
+        relative: &str,
+        level: TargetScope,
+        given: &Value,
+    ) -> Option<Rc<Module>> {
         let from = self.template.source.file.path();
         let bases = [from, self.run.request.source.path()];
         let paths =

@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use ecow::{EcoString, eco_format};
 use sinew_arm::template::MAX_RESOURCES;
-use sinew_arm::{EvalError, Kind, Object, Value};
+use sinew_arm::{EvalError, Kind, Object, TargetScope, Value};
 use sinew_compiler::marks::{EXPORT_MARK, EXPORTED_VARIABLES};
 use sinew_source::{Pointer, Severity};
 
@@ -20,7 +20,7 @@ pub(crate) use comments::Comments;
 pub(crate) use schema::is_secure;
 
 use crate::Run;
-use crate::model::{Evaluation, Function, Level, Source, Table, Template, Typed, lower};
+use crate::model::{Evaluation, Function, Source, Table, Template, Typed, lower};
 use crate::simplify::simplified;
 use crate::symbols::{Role, Symbol};
 use crate::term::{Op, Term};
@@ -34,7 +34,7 @@ pub(crate) struct Job<'j> {
     pub source: Rc<Source>,
     pub pointer: Pointer,
     pub path: PathBuf,
-    pub level: Level,
+    pub level: TargetScope,
     pub evaluation: Evaluation,
     /// The templates that evaluate its expressions before it does, outermost first.
     pub frames: Vec<Frame>,
@@ -176,7 +176,7 @@ impl<'r> Reader<'r, '_> {
             let Some(default) = json.get("defaultValue") else { continue };
             let default = self.value(default, &at.key("defaultValue"));
             let is_above_groups =
-                self.template.level != Level::ResourceGroup && self.frames.len() == 1;
+                self.template.level != TargetScope::ResourceGroup && self.frames.len() == 1;
             if is_above_groups && default == Term::call("resourceGroup", []).member("location") {
                 let message =
                     "there is no resource group at this scope, so this default is left out";

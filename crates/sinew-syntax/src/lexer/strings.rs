@@ -25,8 +25,11 @@ impl Lexer<'_> {
     pub(super) fn opening_quotes(&mut self) -> Option<Quotes> {
         let dollars = self.count(|byte| byte == b'$');
         let Some(body) = self.rest()[dollars..].strip_prefix("'''") else {
-            self.at += usize::from(dollars == 0);
-            return (dollars == 0).then_some(Quotes::Single);
+            if dollars > 0 {
+                return None;
+            }
+            self.at += 1;
+            return Some(Quotes::Single);
         };
         let body = body.strip_prefix("\r\n").or(body.strip_prefix('\n')).unwrap_or(body);
         self.at = self.text.len() - body.len();

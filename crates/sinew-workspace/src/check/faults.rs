@@ -1,10 +1,12 @@
 //! A compiler's errors as findings.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use sinew_check::{Finding, GapCause, Unchecked};
-use sinew_source::{Diagnostic, Location, Mapped, ReadError, SourceFile, Span, normalize_path};
+use sinew_compiler::Compilation;
+use sinew_source::{Diagnostic, Location, Mapped, ReadError, SourceFile, Span};
+use sinew_syntax::DeclId;
 
 pub(super) const PAST_LIMIT: &str = "limit-exceeded";
 
@@ -13,12 +15,17 @@ const NAMES_BROKEN_FILE: [&str; 2] = ["BCP104", "BCP188"];
 
 /// One finding for each fault. The compiler also reports every member of a cycle, and every
 /// mention of a file with errors; here those mentions become the fault's call chain.
-pub(super) fn findings(errors: &[Diagnostic], cycles: &[&[Location]]) -> Vec<Finding> {
+pub(super) fn findings(file: &Compilation, errors: &[Diagnostic]) -> Vec<Finding> {
+    if errors.is_empty() {
+        return Vec::new();
+    }
+    let files = HashMap::from_iter(file.reached().into_iter().map(|it| (it.file().path(), it)));
+    let cycles = file.deployment_cycles();
     let mut faults = Vec::new();
-    let mut mentions: HashMap<PathBuf, &Location> = HashMap::new();
+    let mut mentions: HashMap<&Path, &Location> = HashMap::new();
     let faulty: HashSet<_> = errors.iter().map(|error| error.location.file.path()).collect();
     for error in errors {
-        match broken_file(error).filter(|path| faulty.contains(path.as_path())) {
+        match broken_file(error, &files).filter(|path| faulty.contains(path)) {
             Some(path) => drop(mentions.entry(path).or_insert(&error.location)),
             None => faults.push(error),
         }
@@ -41,10 +48,18 @@ pub(super) fn findings(errors: &[Diagnostic], cycles: &[&[Location]]) -> Vec<Fin
     faults.into_iter().filter_map(finding).collect()
 }
 
-fn broken_file(error: &Diagnostic) -> Option<PathBuf> {
+/// The local file that an error only says has errors.
+fn broken_file<'a>(
+    error: &Diagnostic,
+    files: &HashMap<&Path, &'a Compilation>,
+) -> Option<&'a Path> {
     let Diagnostic { code, location, .. } = error;
-    let path = || location.file.path().with_file_name(location.text().trim_matches('\''));
-    NAMES_BROKEN_FILE.contains(&code.as_str()).then(|| normalize_path(&path()))
+    NAMES_BROKEN_FILE.contains(&code.as_str()).then_some(())?;
+    let semantics = files.get(location.file.path())?.semantics()?;
+    let tree = semantics.tree();
+    let is_there =
+        |id: &&DeclId| tree[**id].path().is_some_and(|it| tree[it].span == location.span);
+    Some(semantics.local_module(*tree.top_level.iter().find(is_there)?)?.file().path())
 }
 
 pub(super) fn invalid(location: Location, message: String) -> Box<Diagnostic> {

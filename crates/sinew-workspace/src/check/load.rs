@@ -236,7 +236,7 @@ impl Loader<'_> {
     pub(super) fn report(&mut self, file: &Compilation, errors: &[Diagnostic]) {
         let limits = errors.iter().filter(|it| self.is_gap(it));
         let limits = Vec::from_iter(limits.map(|it| (&it.location, &it.message)));
-        for finding in faults::findings(errors, &file.deployment_cycles()) {
+        for finding in faults::findings(file, errors) {
             match limits.contains(&(&finding.location, &finding.message)) {
                 true => self.skip(GapCause::Limit, finding.location, &finding.message),
                 false => self.stack.faults.push(finding),

@@ -82,7 +82,7 @@ fn replace(whole: &Text, old: &str, new: &str) -> Outcome<Text> {
     if old.len() > 1 && old.starts_with('/') && old.ends_with('/') {
         return Err(unsupported("regular expressions are not supported"));
     }
-    let holes = json::holes(whole.as_str());
+    let holes = sinew_arm::hole_ranges(whole.as_str());
     let is_in_hole = |at: usize| {
         let last = holes.partition_point(|hole| hole.start < at + old.len()).checked_sub(1);
         last.is_some_and(|last| at < holes[last].end)
