@@ -23,7 +23,7 @@ impl Cloud {
     pub fn rewind(&mut self, checkpoint: Checkpoint) {
         self.store.rewind(checkpoint.changes);
         self.registrations = checkpoint.registrations;
-        (self.doomed, self.agent) = (None, None);
+        (self.lost_race, self.agent) = (None, None);
     }
 
     /// Gives up every checkpoint.
@@ -63,11 +63,11 @@ impl Cloud {
     }
 
     /// Has one template operation lose a race: its write will be refused with `problem`.
-    pub fn doom(&mut self, writer: Writer, problem: Problem) {
-        self.doomed = Some(Box::new((writer, problem)));
+    pub fn lose_race(&mut self, writer: Writer, problem: Problem) {
+        self.lost_race = Some(Box::new((writer, problem)));
     }
 
-    pub(crate) fn take_doom(&mut self, writer: Option<Writer>) -> Option<Problem> {
-        Some(self.doomed.take_if(|doomed| Some(doomed.0) == writer)?.1)
+    pub(crate) fn take_lost_race(&mut self, writer: Option<Writer>) -> Option<Problem> {
+        Some(self.lost_race.take_if(|race| Some(race.0) == writer)?.1)
     }
 }

@@ -45,7 +45,7 @@ pub struct Cloud {
     pub salt: u8,
     /// Whether a read in a rehearsal knows what Azure was observed to add. An emulation's does.
     pub trusts_observations: bool,
-    doomed: Option<Box<(Writer, Problem)>>,
+    lost_race: Option<Box<(Writer, Problem)>>,
     pub registrations: Registrations,
     pub governance: Governance,
     /// The deployment stack or the policy assignment on whose behalf requests are made just now.
@@ -103,7 +103,7 @@ impl Cloud {
             survey: survey::Survey::default(),
             salt: 0,
             trusts_observations: false,
-            doomed: None,
+            lost_race: None,
             registrations: Registrations::default(),
             governance: Governance::default(),
             agent: None,

@@ -67,7 +67,7 @@ impl Loaded {
             unchanged: plan.unchanged,
             is_partial: plan.is_partial,
             losses: plan.losses.clone(),
-            fate: proposal.unlisted,
+            unlisted: proposal.unlisted,
             providers: plan.unregistered(&surveyor.state),
             caveats: plan.caveats.clone(),
             is_safe_form_denied,

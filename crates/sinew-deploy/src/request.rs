@@ -9,11 +9,11 @@ use sinew_check::{Finding, Report};
 use sinew_compiler::Options;
 use sinew_driver::{deployment_at, load_settings};
 use sinew_engine::Deployment;
-use sinew_plan::Fate;
+use sinew_plan::OnUnlisted;
 use sinew_repair::SafeForm;
 use sinew_workspace::{
     DeploymentStack, FileKind, LoadedStack, Mode, ParameterSource, Progress, Restore, SchemaStore,
-    Scope, Settings, Stack, Summary, Workspace, absolute,
+    ScopeNames, Settings, Stack, Summary, Workspace, absolute,
 };
 
 use crate::Review;
@@ -23,12 +23,12 @@ pub struct Request {
     pub template: PathBuf,
     pub parameters: Vec<ParameterSource>,
     /// The account adds the subscription and the tenant.
-    pub scope: Scope,
+    pub scope: ScopeNames,
     /// By default, that of the template's file.
     pub name: Option<String>,
     pub mode: Option<Mode>,
     pub deployment_stack: Option<DeploymentStack>,
-    pub unlisted: Fate,
+    pub unlisted: OnUnlisted,
     /// Whether the template's safe form is deployed in its place.
     pub is_safe: bool,
     /// A file to use instead of the nearest `sinew.toml`.

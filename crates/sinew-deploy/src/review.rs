@@ -2,7 +2,7 @@
 
 use sinew_arm::ResourceId;
 use sinew_check::ProviderNeed;
-use sinew_plan::{Action, Change, Fate, Loss};
+use sinew_plan::{Action, Change, Loss, OnUnlisted};
 use sinew_source::Severity;
 use sinew_workspace::Summary;
 
@@ -16,7 +16,7 @@ pub struct Review {
     /// Whether the deployment may do more than `changes` says.
     pub is_partial: bool,
     pub losses: Vec<Loss>,
-    pub fate: Fate,
+    pub unlisted: OnUnlisted,
     /// Those to register.
     pub providers: Vec<ProviderNeed>,
     pub caveats: Vec<String>,

@@ -36,7 +36,7 @@ pub struct Proposal {
     /// Where `deployment` is a rewritten form, the original. What that would delete needs a
     /// decision too, even though the rewritten form would spare it.
     pub as_written: Option<Deployment>,
-    pub unlisted: Fate,
+    pub unlisted: OnUnlisted,
     pub run: Run,
     /// Where they are installed, what they mark read-only is no loss.
     pub schemas: Option<Schemas>,
@@ -44,7 +44,7 @@ pub struct Proposal {
 
 /// What becomes of live children, members of lists and references that the template does not list.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Fate {
+pub enum OnUnlisted {
     #[default]
     Undecided,
     Kept,

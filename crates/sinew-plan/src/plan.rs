@@ -11,7 +11,7 @@ use sinew_state::{Query, State};
 
 use crate::changes::{Changes, Writes};
 use crate::live::Live;
-use crate::{Change, Fate, Loss, Proposal, Secrets, carry, doubts, losses, queries, stacks};
+use crate::{Change, Loss, OnUnlisted, Proposal, Secrets, carry, doubts, losses, queries, stacks};
 
 pub struct Plan {
     /// In the order of their ids.
@@ -46,13 +46,13 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(proposal: &Proposal, state: &State) -> Self {
-        let Proposal { deployment: given, unlisted: fate, run, .. } = proposal;
+        let Proposal { deployment: given, unlisted: on_unlisted, run, .. } = proposal;
         let live = Live::new(state, &given.tenant, proposal.schemas.as_ref(), Some(run.now));
         let mut losses = losses::find(given, &live, *run);
         let spared = spared(proposal, &live, &losses);
         let (mut cloud, mut deployment) = (live.cloud.clone(), given.clone());
         let (mut blockers, mut errors, mut deletions) = (Vec::new(), Vec::new(), Vec::new());
-        if *fate == Fate::Pruned {
+        if *on_unlisted == OnUnlisted::Pruned {
             errors.extend(losses.iter().filter_map(Loss::refusal));
             for loss in &spared {
                 cloud.delete(Request::direct(&loss.resource, &loss.api_version));
@@ -63,7 +63,9 @@ impl Plan {
             // An undecided plan keeps them too, so that what follows a refusal is planned as well.
             match carry::verified(given, &losses, &live, *run) {
                 Ok(keeping) => deployment = keeping,
-                Err((loss, reason)) if *fate == Fate::Kept => blockers.push(loss.unkept(&reason)),
+                Err((loss, reason)) if *on_unlisted == OnUnlisted::Kept => {
+                    blockers.push(loss.unkept(&reason))
+                }
                 Err(_) => {}
             }
         }
@@ -72,13 +74,13 @@ impl Plan {
         let whole = sinew_engine::survey(&mut cloud.clone(), &deployment, *run).admitted();
         let (trace, mut writes) = Writes::rehearse(&deployment, &cloud, *run);
         let secrets = Secrets::of(&whole);
-        if *fate != Fate::Kept {
+        if *on_unlisted != OnUnlisted::Kept {
             losses.iter().for_each(|loss| writes.suffer(loss));
         }
         let mut seen = FxHashSet::default();
         losses.retain(|loss| seen.insert((loss.resource.clone(), loss.name.clone())));
         losses.iter_mut().for_each(|loss| loss.name = secrets.redact(&loss.name));
-        if *fate == Fate::Undecided {
+        if *on_unlisted == OnUnlisted::Undecided {
             blockers.extend(losses.iter().map(Loss::undecided));
         }
         let mut doubts = doubts::blind_writes(&whole, &live);
@@ -89,11 +91,11 @@ impl Plan {
         }
         let leaving = stacks::leaving(&deployment, &whole, &live);
         doubts.extend(stacks::doubts(&deployment, &whole, &live, &leaving));
-        if *fate != Fate::Pruned {
+        if *on_unlisted != OnUnlisted::Pruned {
             blockers.extend(stacks::bystanders(&trace));
         }
         let is_partial = !doubts.is_empty() || doubts::is_partial(&trace);
-        if *fate == Fate::Pruned {
+        if *on_unlisted == OnUnlisted::Pruned {
             doubts.clear();
         }
         let Changes { mut changes, unchanged, caveats: uncompared, is_partial: is_blind } =

@@ -110,7 +110,7 @@ pub(crate) fn doubts(
 ) -> Option<Finding> {
     let (settings, id) = deployment.stack.as_ref().zip(deployment.stack_id())?;
     let root = root(deployment);
-    let doomed = Vec::from_iter(leaving.iter().filter(|it| deletes(deployment, it)));
+    let to_delete = Vec::from_iter(leaving.iter().filter(|it| deletes(deployment, it)));
     let is_unseen = |it: &ResourceId| match live.see(it) {
         Seen::Present(_) => it.is_type(RESOURCE_GROUP) && !live.state.surveyed.contains(it),
         Seen::Absent => false,
@@ -121,14 +121,14 @@ pub(crate) fn doubts(
             (&root, "it could not be read")
         } else if live.cloud.managed_by(&id).iter().all(|it| !deletes(deployment, it)) {
             return None;
-        } else if let Some(unchecked) = trace.unchecked.first().filter(|_| !doomed.is_empty()) {
+        } else if let Some(unchecked) = trace.unchecked.first().filter(|_| !to_delete.is_empty()) {
             (&unchecked.site, "this was left unchecked")
         } else if let Some(write) = writes(trace).find(|it| {
             !it.is_certain()
-                || it.id.has_holes() && doomed.iter().any(|id| id.is_type(it.id.resource_type()))
+                || it.id.has_holes() && to_delete.iter().any(|id| id.is_type(it.id.resource_type()))
         }) {
             (&write.site, "this has a name or a condition that is secret or not known")
-        } else if doomed.into_iter().any(is_unseen) {
+        } else if to_delete.into_iter().any(is_unseen) {
             (&root, "not all that leaves it could be read")
         } else {
             return None;

@@ -11,7 +11,7 @@ use sinew_source::Severity;
 use sinew_workspace::Settings;
 
 use crate::Draft;
-use crate::plan::{self, Plan, Purpose, is_ordering};
+use crate::plan::{self, Purpose, RepairPlan, is_ordering};
 use crate::rewrite::{Refusal, Revision};
 use crate::trial::{Case, Topic, Trial, Values, compare};
 
@@ -54,7 +54,7 @@ pub(crate) struct Outcome {
 }
 
 impl Attempt<'_, '_> {
-    pub(crate) fn run(&self, plan: &Plan) -> Result<Verdict, Refusal> {
+    pub(crate) fn run(&self, plan: &RepairPlan) -> Result<Verdict, Refusal> {
         let mut revision = Revision::of(self.draft);
         plan.apply(&mut revision)?;
         revision.risk = revision.risk.or(self.may_hide_lists.then_some(HIDES_LIST));

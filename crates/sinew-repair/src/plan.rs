@@ -27,7 +27,7 @@ pub(crate) enum Purpose {
 }
 
 #[derive(Clone)]
-pub(crate) struct Plan {
+pub(crate) struct RepairPlan {
     pub path: PathBuf,
     pub rewrite: Rewrite,
 }
@@ -46,7 +46,7 @@ pub(crate) enum Rewrite {
     Json(Remedy),
 }
 
-impl Plan {
+impl RepairPlan {
     pub(crate) fn apply(&self, revision: &mut Revision) -> Result<(), Refusal> {
         let mut editor = revision.edit(&self.path);
         match &self.rewrite {
@@ -114,7 +114,7 @@ pub(crate) fn for_finding(
     trial: &Trial,
     draft: &Draft,
     purpose: Purpose,
-) -> Result<Vec<Plan>, Refusal> {
+) -> Result<Vec<RepairPlan>, Refusal> {
     if finding.remedy.is_none() && is_missing_part(finding) {
         let compiled = draft.compile(finding.location.file.path())?;
         let Some(file) = compiled.semantics().map(File::new) else { return Ok(Vec::new()) };
@@ -133,7 +133,7 @@ pub(crate) fn for_finding(
                 .map(|it| it.location.file.path().to_owned()),
         );
         paths.dedup();
-        return Ok(vec![Plan {
+        return Ok(vec![RepairPlan {
             path: finding.location.file.path().into(),
             rewrite: Rewrite::Untangle(paths),
         }]);
@@ -152,8 +152,11 @@ pub(crate) fn for_finding(
     Ok(plans(&compiled, rewrites))
 }
 
-pub(crate) fn plans(file: &Compilation, rewrites: Vec<Rewrite>) -> Vec<Plan> {
-    rewrites.into_iter().map(|rewrite| Plan { path: file.file().path().into(), rewrite }).collect()
+pub(crate) fn plans(file: &Compilation, rewrites: Vec<Rewrite>) -> Vec<RepairPlan> {
+    rewrites
+        .into_iter()
+        .map(|rewrite| RepairPlan { path: file.file().path().into(), rewrite })
+        .collect()
 }
 
 fn in_bicep(

@@ -8,7 +8,7 @@ use sinew_source::Label;
 use sinew_workspace::Settings;
 
 use crate::attempt::{Attempt, Outcome, Target, Verdict};
-use crate::plan::{self, Plan, Purpose, Rewrite, is_ordering};
+use crate::plan::{self, Purpose, RepairPlan, Rewrite, is_ordering};
 use crate::rewrite::Refusal;
 use crate::trial::{Case, Topic, Trial};
 use crate::{Draft, SaveError};
@@ -109,14 +109,14 @@ impl<'a> Repairer<'a> {
     }
 
     /// For a rewrite that no finding asks for.
-    pub(crate) fn improve(&mut self, plans: &[Plan]) -> Result<(), Refusal> {
+    pub(crate) fn improve(&mut self, plans: &[RepairPlan]) -> Result<(), Refusal> {
         self.first_that_holds(plans, None)
     }
 
     /// Without any plan, the reason is empty.
     fn first_that_holds(
         &mut self,
-        plans: &[Plan],
+        plans: &[RepairPlan],
         target: Option<Target<'_>>,
     ) -> Result<(), Refusal> {
         // What the rehearsal can confirm comes first. Freezing a parent is the last resort.

@@ -47,7 +47,7 @@ pub enum Polling {
 }
 
 /// What becomes of one request.
-pub(crate) enum Fate {
+pub(crate) enum Treatment {
     Answered,
     Refused(Reply),
     Dropped { takes_effect: bool },
@@ -71,27 +71,27 @@ impl Default for Faults {
 }
 
 impl Faults {
-    pub(crate) fn fate(&self, request_number: u64) -> Fate {
+    pub(crate) fn treatment(&self, request_number: u64) -> Treatment {
         let Some(one_in) = self.one_in.filter(|_| !self.kinds.is_empty()) else {
-            return Fate::Answered;
+            return Treatment::Answered;
         };
         let hash =
             digest(&SHA256, [self.seed, request_number].map(u64::to_le_bytes).as_flattened());
         let (words, _) = hash.as_ref().as_chunks();
         let [chance, kind, variant] = [0, 1, 2].map(|n| u32::from_le_bytes(words[n]) as usize);
         if !chance.is_multiple_of(one_in.get() as usize) {
-            return Fate::Answered;
+            return Treatment::Answered;
         }
         let refusal = |code| Reply::from(Refusal::new(code, "sinew serve injected this fault."));
         match self.kinds[kind % self.kinds.len()] {
             Fault::Throttle => {
-                Fate::Refused(refusal(codes::THROTTLED).with("retry-after", self.retry_after))
+                Treatment::Refused(refusal(codes::THROTTLED).with("retry-after", self.retry_after))
             }
             Fault::Error => {
                 let errors = [codes::INTERNAL, codes::UNAVAILABLE, codes::GATEWAY_TIMEOUT];
-                Fate::Refused(refusal(errors[variant % errors.len()]))
+                Treatment::Refused(refusal(errors[variant % errors.len()]))
             }
-            Fault::Drop => Fate::Dropped { takes_effect: variant.is_multiple_of(2) },
+            Fault::Drop => Treatment::Dropped { takes_effect: variant.is_multiple_of(2) },
         }
     }
 

@@ -20,7 +20,7 @@ use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
 
 use crate::call::Call;
-use crate::faults::Fate;
+use crate::faults::Treatment;
 use crate::reply::{Refusal, Reply, codes};
 use crate::sign_in::{OpenRoute, SignIn};
 use crate::worker::Job;
@@ -137,11 +137,11 @@ impl Gate {
             return Ok(Some(Reply::from(refusal).with("www-authenticate", "Bearer")));
         }
         let call = Call { head, body: read(body, MAX_BODY_BYTES).await?, faults };
-        Ok(match call.faults.fate(self.admitted.fetch_add(1, Ordering::Relaxed)) {
-            Fate::Answered => ask(jobs, call).await,
-            Fate::Refused(reply) => Some(reply),
-            Fate::Dropped { takes_effect: true } => ask(jobs, call).await.and(None),
-            Fate::Dropped { takes_effect: false } => None,
+        Ok(match call.faults.treatment(self.admitted.fetch_add(1, Ordering::Relaxed)) {
+            Treatment::Answered => ask(jobs, call).await,
+            Treatment::Refused(reply) => Some(reply),
+            Treatment::Dropped { takes_effect: true } => ask(jobs, call).await.and(None),
+            Treatment::Dropped { takes_effect: false } => None,
         })
     }
 }

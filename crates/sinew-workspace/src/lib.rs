@@ -53,7 +53,7 @@ pub use progress::Progress;
 pub use schemas::{Installed, SCHEMA_ARCHIVE_URL, SchemaError, SchemaStore};
 pub use secrecy::secret_spans;
 pub use settings::{
-    Deployment, DeploymentStack, Mode, ParameterSource, Scope, Settings, SettingsError, Stack,
+    Deployment, DeploymentStack, Mode, ParameterSource, ScopeNames, Settings, SettingsError, Stack,
 };
 pub use state::{Start, doubt_about_policies, doubts_about, read_state};
 pub use workspace::{Restore, Unrestored, Workspace};

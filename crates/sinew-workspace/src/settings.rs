@@ -30,7 +30,7 @@ pub struct Settings {
     #[serde(rename = "version")]
     _version: u32,
     pub registered: Option<Vec<String>>,
-    pub scope: Scope,
+    pub scope: ScopeNames,
     pub baseline: Option<PathBuf>,
     /// Whether `--safe` is on without being asked for.
     pub safe: bool,
@@ -53,7 +53,7 @@ pub struct Stack {
     pub name: String,
     pub registered: Option<Vec<String>>,
     #[serde(default)]
-    pub scope: Scope,
+    pub scope: ScopeNames,
     #[serde(rename = "deployment")]
     pub deployments: Vec<Deployment>,
     /// What was deployed once before them.
@@ -74,7 +74,7 @@ pub struct Deployment {
     #[serde(default)]
     pub parameters: Vec<ParameterSource>,
     #[serde(default)]
-    pub scope: Scope,
+    pub scope: ScopeNames,
     pub mode: Option<Mode>,
     pub deployment_stack: Option<DeploymentStack>,
     /// Whether it is a module that no deployment switches on, taken by itself.
@@ -96,9 +96,10 @@ pub struct DeploymentStack {
     pub deny_settings_mode: Option<DenyMode>,
 }
 
+/// Where a deployment goes, as far as that is said.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Scope {
+#[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
+pub struct ScopeNames {
     pub resource_group: Option<String>,
     pub location: Option<String>,
     pub subscription: Option<String>,
@@ -327,7 +328,7 @@ impl ParameterSource {
     }
 }
 
-impl Scope {
+impl ScopeNames {
     /// A name that cannot be a step of a resource id, such as an unset variable leaves.
     pub fn malformed_name(&self) -> Option<&str> {
         let names =

@@ -11,7 +11,7 @@ use sinew_policy::{Assignment, Given, Kind};
 use sinew_source::Files;
 use sinew_state::State;
 
-use crate::{Disk, LoadedStack, Scope, SettingsError, Stack, absolute};
+use crate::{Disk, LoadedStack, ScopeNames, SettingsError, Stack, absolute};
 
 /// Where two files have the same resource, the later wins.
 pub fn read_state(paths: &[PathBuf]) -> Result<State, SettingsError> {
@@ -28,7 +28,7 @@ pub fn read_state(paths: &[PathBuf]) -> Result<State, SettingsError> {
 #[derive(Default)]
 pub struct Start {
     state: State,
-    home: Scope,
+    home: ScopeNames,
     regions: Mutex<HashMap<ResourceId, Option<String>>>,
     /// By tenant.
     clouds: Mutex<HashMap<String, Cloud>>,
@@ -36,11 +36,11 @@ pub struct Start {
 
 impl Start {
     pub fn new(state: State) -> Self {
-        let home = Scope {
+        let home = ScopeNames {
             subscription: state.subscription().map(str::to_owned),
             resource_group: state.resource_group().map(str::to_owned),
             tenant: state.tenant.clone(),
-            ..Scope::default()
+            ..ScopeNames::default()
         };
         Self { state, home, ..Self::default() }
     }

@@ -91,7 +91,7 @@ impl Cloud {
             let mut around = std::iter::successors(id.container(), ResourceId::container);
             around.any(|it| leaving.contains(&it) && action.deletes(&it))
         };
-        let (mut doomed, detached): (Vec<_>, Vec<_>) = present.partition(|it| {
+        let (mut to_delete, detached): (Vec<_>, Vec<_>) = present.partition(|it| {
             goes_with_another(&it.id) || action.deletes(&it.id) && !is_permanent(&it.id)
         });
 
@@ -103,7 +103,7 @@ impl Cloud {
                 format!("{name} deletes {}", describe(&record.id)),
             )
         };
-        let inside = doomed.iter().flat_map(|it| self.store.within(&it.id));
+        let inside = to_delete.iter().flat_map(|it| self.store.within(&it.id));
         let is_bystander = |id: &ResourceId| {
             let stands_alone = is_tracked(id) && id.top_level().container() == id.group();
             !leaving.contains(id)
@@ -114,13 +114,13 @@ impl Cloud {
         bystanders.sort_by(|a, b| a.id.cmp(&b.id));
         bystanders.dedup_by(|inner, outer| outer.id.contains(&inner.id));
 
-        let ids = Vec::from_iter(doomed.iter().map(|it| it.id.clone()));
+        let ids = Vec::from_iter(to_delete.iter().map(|it| it.id.clone()));
         let outlasting = |id: &ResourceId| {
             types::marked(id.resource_type(), &Mark::OutlastsStack)
                 .filter(|_| !goes_with_another(id))
         };
         let mut refusals = Vec::new();
-        doomed.retain(|record| {
+        to_delete.retain(|record| {
             let Some(fact) = outlasting(&record.id) else { return true };
             let summary = format!("a deployment stack cannot delete {}", describe(&record.id));
             let refusal =
@@ -132,7 +132,7 @@ impl Cloud {
             );
             false
         });
-        let mut effects = self.remove_all(doomed, &|it| deletion(it, Departure::LeftTemplate));
+        let mut effects = self.remove_all(to_delete, &|it| deletion(it, Departure::LeftTemplate));
         effects.problems.extend(refusals);
 
         let gone = bystanders.iter().filter(|it| self.store.get(&it.id).is_none());

@@ -14,7 +14,7 @@ use crate::store::{Listing, Record, Store};
 use crate::{Change, ChangeKind, Gap, GapKind, Request, describe};
 
 #[derive(Default)]
-pub(super) struct Plan {
+pub(super) struct WritePlan {
     /// The resource itself, then its inline members.
     pub records: Vec<Record>,
     pub entries: Vec<Record>,
@@ -48,7 +48,7 @@ struct Given {
     is_partial: bool,
 }
 
-impl Plan {
+impl WritePlan {
     pub(super) fn new(store: &Store, request: Request<'_>, body: &Object) -> Self {
         Self::default().filled(store, request, body)
     }

@@ -40,7 +40,7 @@ use crate::{
 pub(crate) use constraints::{check_call, check_deletion};
 pub(crate) use fill::guid;
 pub(crate) use held::held_parts;
-use members::Plan;
+use members::WritePlan;
 pub(crate) use patch::merged;
 pub(crate) use surroundings::Surroundings;
 
@@ -119,7 +119,7 @@ impl Cloud {
         effects.problems.extend(self.check_locks(id, Access::Change));
         effects.problems.extend(self.check_deny_settings(id, Access::Change));
         let admission = self.apply_policies(request, body, effects);
-        effects.problems.extend(self.take_doom(request.writer));
+        effects.problems.extend(self.take_lost_race(request.writer));
         admission
     }
 
@@ -130,8 +130,8 @@ impl Cloud {
         body: &Object,
         assignment: Option<&ResourceId>,
         effects: &mut Effects,
-    ) -> (Plan, Vec<Written>) {
-        let mut plan = Plan::new(&self.store, request, body);
+    ) -> (WritePlan, Vec<Written>) {
+        let mut plan = WritePlan::new(&self.store, request, body);
         if let Some(assignment) = assignment {
             let records = plan.records.iter_mut().chain(&mut plan.entries);
             records.for_each(|record| self.attribute(record, assignment));
@@ -152,7 +152,7 @@ impl Cloud {
 
     fn judge_all(
         &self,
-        plan: &Plan,
+        plan: &WritePlan,
         written: &[Written],
         body: &Object,
         verb: Verb,
@@ -200,13 +200,18 @@ impl Cloud {
 
     /// Stores a resource as the request would, without judging it.
     pub fn plant(&mut self, request: Request<'_>, body: &Object) {
-        let mut plan = Plan::seeding(&self.store, request, body);
+        let mut plan = WritePlan::seeding(&self.store, request, body);
         self.store_all(&mut plan, body, &mut Effects::default());
         self.store.commit();
     }
 
     /// Entries are stored too, but have nothing to judge and are not returned.
-    fn store_all(&mut self, plan: &mut Plan, body: &Object, effects: &mut Effects) -> Vec<Written> {
+    fn store_all(
+        &mut self,
+        plan: &mut WritePlan,
+        body: &Object,
+        effects: &mut Effects,
+    ) -> Vec<Written> {
         for mut entry in plan.entries.drain(..) {
             entry.position = self.store.next_position();
             self.store.insert(entry);

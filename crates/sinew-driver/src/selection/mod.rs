@@ -10,7 +10,7 @@ use anyhow::{Result, bail, ensure};
 use sinew_compiler::Options;
 use sinew_workspace::{
     Commit, Deployment, DeploymentStack, FileKind, Found, LoadedStack, Mode, ParameterSource,
-    PolicySources, Progress, Restore, SchemaStore, Scope, Settings, Stack, Start, Workspace,
+    PolicySources, Progress, Restore, SchemaStore, ScopeNames, Settings, Stack, Start, Workspace,
     absolute, doubt_about_policies, doubts_about, read_state,
 };
 
@@ -44,7 +44,7 @@ pub struct Selection {
 
 /// What holds for every deployment, whatever `sinew.toml` says.
 pub struct Overrides {
-    pub scope: Scope,
+    pub scope: ScopeNames,
     pub mode: Option<Mode>,
     pub deployment_stack: Option<DeploymentStack>,
     pub registered: Option<Vec<String>>,

@@ -28,7 +28,7 @@ const STEPS_PER_INSTANCE: usize = 700;
 /// What it costs to compare two unknown conditions, or two names with holes.
 const STEPS_PER_COMPARISON: usize = 16;
 
-pub(crate) struct Plan<'a> {
+pub(crate) struct TemplatePlan<'a> {
     pub(crate) instances: Vec<Instance<'a>>,
     pub(crate) names: Names,
     /// Each instance comes after all that it waits for.
@@ -80,7 +80,7 @@ pub(crate) enum Flaw {
     DuplicateOf(usize),
 }
 
-impl<'a> Plan<'a> {
+impl<'a> TemplatePlan<'a> {
     /// Fails only if nothing of the template can be deployed.
     pub(crate) fn new(
         scope: &'a Scope<'a>,

@@ -22,7 +22,7 @@ use sinew_source::{Pointer, Span};
 pub use remediation::Remediator;
 pub use root::{Modules, deploy, evaluate, rehearse, survey};
 
-use crate::plan::{Guards, Instance, Plan};
+use crate::plan::{Guards, Instance, TemplatePlan};
 use crate::{
     Deployment, Fault, FaultKind, GapCause, Link, Operation, OperationKind, Outcome, Question, Run,
     Site, Template, Trace, Unchecked,
@@ -63,7 +63,7 @@ struct Place {
 /// One template on its way through its plan.
 struct Progress<'a> {
     scope: &'a Scope<'a>,
-    plan: Plan<'a>,
+    plan: TemplatePlan<'a>,
     place: &'a Place,
     /// For each instance that has had its turn.
     turns: Vec<Option<Turn>>,
@@ -84,7 +84,7 @@ impl Engine<'_> {
     /// Deploys one template. It has outputs only if nothing in it failed.
     fn deploy_template(&mut self, scope: &Scope<'_>, place: &Place) -> Attempt<Object> {
         self.trace.used_entropy |= scope.used_entropy();
-        let plan = Plan::new(scope, &place.guards, self.cloud);
+        let plan = TemplatePlan::new(scope, &place.guards, self.cloud);
         let plan = plan.map_err(|error| self.invalid_template(&error, place))?;
         let turns = vec![None; plan.instances.len()];
         let mut progress =

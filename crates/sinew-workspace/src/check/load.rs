@@ -17,7 +17,7 @@ use super::terraform::{self, is_terraform};
 use crate::isolation::isolated;
 use crate::links::Links;
 use crate::{
-    Deployment, DeploymentStack, FileKind, Mode, ParameterSource, Scope, Stack, Workspace,
+    Deployment, DeploymentStack, FileKind, Mode, ParameterSource, ScopeNames, Stack, Workspace,
 };
 
 const DEFAULT_GROUP: &str = "rg";
@@ -269,7 +269,7 @@ impl Loader<'_> {
     }
 }
 
-fn target(scope: &Scope) -> Target {
+fn target(scope: &ScopeNames) -> Target {
     let or = |given: &Option<String>, default| given.as_deref().unwrap_or(default).into();
     Target {
         tenant: or(&scope.tenant, DEFAULT_TENANT),

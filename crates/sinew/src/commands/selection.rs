@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use sinew_driver::{Overrides, Selection};
-use sinew_workspace::{Mode, ParameterSource, Scope};
+use sinew_workspace::{Mode, ParameterSource, ScopeNames};
 
 use super::compiling::Restoring;
 use super::governance::{PolicyFlags, StackFlags};
@@ -99,7 +99,7 @@ impl TargetFlags {
     fn overrides(&self) -> Overrides {
         let trimmed = |names: &Vec<String>| names.iter().map(|it| it.trim().to_owned()).collect();
         Overrides {
-            scope: Scope {
+            scope: ScopeNames {
                 resource_group: self.resource_group.clone(),
                 location: self.location.clone(),
                 subscription: self.subscription.clone(),

@@ -8,7 +8,7 @@ use anyhow::Result;
 use sinew_arm::{Object, ResourceId, Value};
 use sinew_catalog::kinds::Constraint;
 use sinew_engine::Outcome;
-use sinew_plan::{Fate, Plan, Proposal};
+use sinew_plan::{OnUnlisted, Plan, Proposal};
 use sinew_source::Pointer;
 use sinew_state::State;
 use sinew_types::Schemas;
@@ -116,7 +116,7 @@ impl<'a> Write<'a> {
         let proposal = Proposal {
             deployment: deployment(&self.id, self.version, body),
             as_written: None,
-            unlisted: Fate::Undecided,
+            unlisted: OnUnlisted::Undecided,
             run: RUN,
             schemas: self.schemas.cloned(),
         };

@@ -194,7 +194,7 @@ impl Api {
             return Ok(trace);
         };
         self.cloud.rewind(start);
-        self.cloud.doom(Writer { deployment: submission.run.index, operation }, problem);
+        self.cloud.lose_race(Writer { deployment: submission.run.index, operation }, problem);
         self.run(submission)
     }
 

@@ -7,9 +7,9 @@ use sinew_arm::ResourceId;
 use sinew_azure::Account;
 use sinew_catalog::types::RESOURCE_GROUP;
 use sinew_deploy::{Loaded, Request, Review};
-use sinew_plan::Fate;
+use sinew_plan::OnUnlisted;
 use sinew_source::Severity;
-use sinew_workspace::{FileKind, Mode, ParameterSource, Scope};
+use sinew_workspace::{FileKind, Mode, ParameterSource, ScopeNames};
 
 use super::{Connecting, parse_name};
 use crate::commands::compiling::Restoring;
@@ -84,16 +84,16 @@ impl Planning {
         let request = Request {
             template: self.entry(&mut parameters)?,
             parameters,
-            scope: Scope {
+            scope: ScopeNames {
                 resource_group: self.target.resource_group.clone(),
                 management_group: self.target.management_group_id.clone(),
                 location: self.target.location.clone(),
-                ..Scope::default()
+                ..ScopeNames::default()
             },
             name: self.target.name.clone(),
             mode: self.target.mode,
             deployment_stack: self.target.deployment_stack.stack(),
-            unlisted: self.fate(),
+            unlisted: self.on_unlisted(),
             is_safe: !self.no_safe,
             config: self.config.clone(),
             restore: self.restoring.wanted(),
@@ -122,11 +122,11 @@ impl Planning {
             .context("name a template: a .bicep, .bicepparam or .json file")
     }
 
-    fn fate(&self) -> Fate {
+    fn on_unlisted(&self) -> OnUnlisted {
         match (self.keep_unlisted, self.prune) {
-            (true, _) => Fate::Kept,
-            (_, true) => Fate::Pruned,
-            _ => Fate::Undecided,
+            (true, _) => OnUnlisted::Kept,
+            (_, true) => OnUnlisted::Pruned,
+            _ => OnUnlisted::Undecided,
         }
     }
 }

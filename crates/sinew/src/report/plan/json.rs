@@ -4,15 +4,15 @@
 use serde_json::{Value, json};
 use sinew_arm::show_holes;
 use sinew_deploy::Review;
-use sinew_plan::{Action, Change, Fate};
+use sinew_plan::{Action, Change, OnUnlisted};
 
 use crate::report::json::{at, document};
 
 pub(crate) fn report(review: &Review) -> String {
-    let fate = match review.fate {
-        Fate::Undecided => "undecided",
-        Fate::Kept => "keep",
-        Fate::Pruned => "prune",
+    let fate = match review.unlisted {
+        OnUnlisted::Undecided => "undecided",
+        OnUnlisted::Kept => "keep",
+        OnUnlisted::Pruned => "prune",
     };
     let unlisted = review.losses.iter().map(|loss| {
         let members =

@@ -5,7 +5,7 @@ use sinew_arm::{ResourceId, Value, show_holes};
 use sinew_catalog::types::RESOURCE_GROUP;
 use sinew_cloud::describe;
 use sinew_deploy::Review;
-use sinew_plan::{Action, Change, Fate, Loss, PropertyChange};
+use sinew_plan::{Action, Change, Loss, OnUnlisted, PropertyChange};
 use sinew_source::Severity;
 
 use crate::report::{Problem, gaps, place, text};
@@ -61,7 +61,7 @@ pub(super) fn remarks(review: &Review, verbose: bool) -> String {
     let mut lines = Vec::new();
     lines
         .extend(notes.iter().map(|it| ("note", format!("{}: {}", place(it.location), it.message))));
-    lines.extend(review.losses.iter().filter_map(|loss| decided(loss, review.fate)));
+    lines.extend(review.losses.iter().filter_map(|loss| decided(loss, review.unlisted)));
     lines.extend(review.providers.iter().map(|need| {
         let purpose = need.hidden.map(|it| format!(" for {}", it.purpose)).unwrap_or_default();
         ("register", format!("{}, which {} needs{purpose}", need.namespace, need.user()))
@@ -112,14 +112,15 @@ pub(super) fn verdict(review: &Review) -> String {
     plan + &found.unwrap_or_default()
 }
 
-fn decided(loss: &Loss, fate: Fate) -> Option<(&'static str, String)> {
+fn decided(loss: &Loss, fate: OnUnlisted) -> Option<(&'static str, String)> {
     let word = match fate {
-        Fate::Undecided => return None,
-        Fate::Kept => "keep",
-        Fate::Pruned => "prune",
+        OnUnlisted::Undecided => return None,
+        OnUnlisted::Kept => "keep",
+        OnUnlisted::Pruned => "prune",
     };
     let holder = if loss.is_child() { &loss.written } else { &loss.resource };
-    let doubt = if fate == Fate::Pruned && !loss.is_certain() { "; Azure may keep it" } else { "" };
+    let doubt =
+        if fate == OnUnlisted::Pruned && !loss.is_certain() { "; Azure may keep it" } else { "" };
     let (name, holder) = (&loss.name, describe(holder));
     Some((word, format!("{name} of {holder}, which the template does not list{doubt}")))
 }
