@@ -69,7 +69,7 @@ impl Client {
     }
 }
 
-/// The one of this name or, without a name, the caller's only one. Empty if there is no only one.
+/// The subscription of this name or, without a name, the caller's. Empty unless exactly one fits.
 fn only_subscription(client: &Client, name: Option<&str>) -> Result<Object> {
     let all = Address::new(&ResourceId::tenant(), "/subscriptions", SUBSCRIPTIONS_VERSION);
     let mut visible = client.list(all)?;

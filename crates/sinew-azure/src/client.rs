@@ -11,7 +11,7 @@ use sinew_source::SourceFile;
 
 use crate::{Complaint, Error, Result};
 
-/// For groups, providers and lists of resources, as `az` has it.
+/// The API version that `az` uses for groups, providers and lists of resources.
 pub(crate) const RESOURCES_VERSION: &str = "2024-11-01";
 pub(crate) const PARALLEL_READS: usize = 8;
 /// ARM gives a caller 25 more reads each second. Once few are left, parallel readers slow to 20.

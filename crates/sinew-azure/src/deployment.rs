@@ -12,7 +12,7 @@ use crate::client::{Address, Response};
 use crate::poll::{Poll, result_of, state_of, until_it_ends};
 use crate::{Client, Complaint, Error, Result, Step};
 
-/// As `az` has it.
+/// The API version that `az` uses.
 pub(crate) const DEPLOYMENTS_VERSION: &str = "2025-04-01";
 
 /// It has no `Debug`, since its parameters may be secret.
@@ -74,7 +74,8 @@ impl Client {
         Ok(ending)
     }
 
-    /// What tells the last deployment of this name from the next. An error if it has not ended.
+    /// What identifies the last run of this deployment, so that it is not taken for the next. An
+    /// error if that run has not ended.
     pub fn last_run(&self, id: &ResourceId) -> Result<Option<Value>> {
         match self.read(id, version(id))?.map(Value::from) {
             Some(last) if state_of(&last).is_none() => Err(Error::Unexpected(format!(
@@ -106,7 +107,7 @@ impl Client {
             // After a lost answer, the deployment that is in the way may be this very one.
             let is_in_doubt = |it: &Response| {
                 let is_active = || Complaint::of(&it.json).code == DEPLOYMENT_ACTIVE.code;
-                it.answer.is_passing() || attempts.have_failed() && is_active()
+                it.answer.is_transient() || attempts.have_failed() && is_active()
             };
             let (asked, outcome) = match self.send("PUT", &address, Some(&body)) {
                 Ok(response) if !is_in_doubt(&response) => {

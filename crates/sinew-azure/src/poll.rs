@@ -116,7 +116,7 @@ pub(crate) fn until_it_ends(
 /// A poll that is itself refused or throttled says nothing about the operation.
 fn answered(response: Response) -> Result<Ending> {
     let is_about_the_poll =
-        response.answer.is_passing() || matches!(response.answer.status, 401 | 403 | 429);
+        response.answer.is_transient() || matches!(response.answer.status, 401 | 403 | 429);
     match response.successful() {
         Ok(response) => Ok(result_of(&response.json)),
         Err(Error::Refused { complaint, .. }) if !is_about_the_poll => {

@@ -17,7 +17,7 @@ pub struct Review {
     pub is_partial: bool,
     pub losses: Vec<Loss>,
     pub unlisted: OnUnlisted,
-    /// Those to register.
+    /// The providers that must be registered first.
     pub providers: Vec<ProviderNeed>,
     pub caveats: Vec<String>,
     /// Whether the template is used as it is written because a policy denies its safe form.
@@ -30,7 +30,7 @@ impl Review {
         self.summary.count(Severity::Error) > 0 || self.deployment.is_none()
     }
 
-    /// What may change counts too.
+    /// A change that is only possible counts too.
     pub fn has_changes(&self) -> bool {
         self.has_known_changes() || self.is_partial
     }

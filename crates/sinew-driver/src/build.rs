@@ -102,7 +102,8 @@ fn safe_file(
     Ok((file, Messages { diagnostics, findings }))
 }
 
-/// A faulty `sinew.toml` stops a build only if it may be what asks for the safe form.
+/// A plain build needs nothing from `sinew.toml`, so a faulty one stops it only if the file may ask
+/// for the safe form. A faulty file cannot be parsed, so any mention of `safe` counts as asking.
 fn settings() -> Result<Settings> {
     load_settings(None).or_else(|error| {
         let file = settings_file(None).and_then(|path| Disk.source(&path).ok());

@@ -30,7 +30,7 @@ impl Answer {
     }
 
     /// Whether it is a failure of the server, which the same request may not meet again.
-    pub fn is_passing(&self) -> bool {
+    pub fn is_transient(&self) -> bool {
         matches!(self.status, 408 | 500 | 502..=504)
     }
 

@@ -9,7 +9,7 @@ use ureq::http::{self, Response, Uri};
 use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 use ureq::{Agent, AsSendBody, Body, Error};
 
-use crate::retry::{Acquaintance, may_pass};
+use crate::retry::{ServerHistory, is_worth_retrying};
 use crate::{Answer, Attempts, Request};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
@@ -22,7 +22,7 @@ const MAX_IDLE_CONNECTIONS: usize = 10;
 /// allowed on loopback only, and no credential follows a redirect.
 pub struct Http {
     agent: Agent,
-    servers: Mutex<HashMap<String, Acquaintance>>,
+    servers: Mutex<HashMap<String, ServerHistory>>,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -64,23 +64,25 @@ impl Http {
         Self { agent: config.build().new_agent(), servers: Mutex::default() }
     }
 
-    /// Tries again while the failure may pass. Any status is an answer.
+    /// Tries again while the failure may be transient. Any status is an answer.
     pub fn send(&self, request: &Request) -> Result<Answer, NetworkError> {
         let server = server_of(&request.url)?;
         let mut attempts = Attempts::default();
         loop {
             let result = self.attempt(request, &server);
-            let known = self.servers().get(&server).copied().unwrap_or(Acquaintance::Untried);
-            let may_pass = match &result {
-                Ok(answer) => answer.status == 429 || request.is_repeatable && answer.is_passing(),
-                Err(error) => request.is_repeatable && may_pass(error, known),
+            let known = self.servers().get(&server).copied().unwrap_or(ServerHistory::Untried);
+            let is_worth_retrying = match &result {
+                Ok(answer) => {
+                    answer.status == 429 || request.is_repeatable && answer.is_transient()
+                }
+                Err(error) => request.is_repeatable && is_worth_retrying(error, known),
             };
             let asked = result.as_ref().ok().and_then(Answer::retry_after);
-            if may_pass && attempts.wait_for_another(asked) {
+            if is_worth_retrying && attempts.wait_for_another(asked) {
                 continue;
             }
-            if may_pass {
-                self.servers().entry(server.clone()).or_insert(Acquaintance::GivenUp);
+            if is_worth_retrying {
+                self.servers().entry(server.clone()).or_insert(ServerHistory::GivenUp);
             }
             return result.map_err(|error| NetworkError::unreachable(&server, &error));
         }
@@ -94,7 +96,7 @@ impl Http {
             "GET" | "DELETE" => self.run(head.body(())?, request, server),
             _ => self.run(head.body(request.body.as_slice())?, request, server),
         }?;
-        self.servers().insert(server.to_owned(), Acquaintance::HasAnswered);
+        self.servers().insert(server.to_owned(), ServerHistory::HasAnswered);
         let (head, mut body) = response.into_parts();
         let body = body.with_config().limit(request.max_answer_bytes).read_to_vec()?;
         Ok(Answer {
@@ -117,7 +119,7 @@ impl Http {
         self.agent.run(config.build())
     }
 
-    fn servers(&self) -> MutexGuard<'_, HashMap<String, Acquaintance>> {
+    fn servers(&self) -> MutexGuard<'_, HashMap<String, ServerHistory>> {
         self.servers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

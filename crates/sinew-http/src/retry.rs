@@ -1,4 +1,4 @@
-//! The one policy for trying again: which failures may pass, how often, and after what pause.
+//! The one policy for trying again: which failures may be transient, how often, and after what pause.
 
 use std::hash::{BuildHasher, RandomState};
 use std::io::ErrorKind;
@@ -34,7 +34,7 @@ impl Attempts {
 
 /// What earlier requests showed of a server.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Acquaintance {
+pub(crate) enum ServerHistory {
     Untried,
     HasAnswered,
     /// A request used up its attempts, and none has been answered. Otherwise each of a hundred
@@ -43,10 +43,10 @@ pub(crate) enum Acquaintance {
 }
 
 /// A server that has never answered is more likely misnamed than down.
-pub(crate) fn may_pass(error: &Error, server: Acquaintance) -> bool {
-    let has_answered = server == Acquaintance::HasAnswered;
+pub(crate) fn is_worth_retrying(error: &Error, server: ServerHistory) -> bool {
+    let has_answered = server == ServerHistory::HasAnswered;
     match error {
-        _ if server == Acquaintance::GivenUp => false,
+        _ if server == ServerHistory::GivenUp => false,
         Error::Io(error) => match error.kind() {
             // This is how a certificate is refused.
             ErrorKind::InvalidData => false,
@@ -68,8 +68,9 @@ mod tests {
 
     #[test]
     fn what_a_server_did_before_decides_whether_a_failure_may_pass() {
-        use Acquaintance::{GivenUp, HasAnswered, Untried};
-        let verdicts = |error| [Untried, HasAnswered, GivenUp].map(|it| may_pass(&error, it));
+        use ServerHistory::{GivenUp, HasAnswered, Untried};
+        let verdicts =
+            |error| [Untried, HasAnswered, GivenUp].map(|it| is_worth_retrying(&error, it));
         assert_eq!(verdicts(Error::HostNotFound), [false, true, false]);
         assert_eq!(verdicts(Error::Io(ErrorKind::ConnectionReset.into())), [true, true, false]);
         assert_eq!(verdicts(Error::Io(ErrorKind::InvalidData.into())), [false; 3]);

@@ -42,11 +42,11 @@ pub(crate) struct Changes {
     /// How many resources stay as they are, as far as Azure shows them.
     pub unchanged: usize,
     pub caveats: Vec<String>,
-    /// Whether one of those may change unseen.
+    /// Whether a resource that counts as unchanged may change in a way that Azure does not show.
     pub is_partial: bool,
 }
 
-/// The last word of a deployment on each resource.
+/// The last thing that a deployment does to each resource.
 #[derive(Default)]
 pub(crate) struct Writes {
     pub sent: IndexMap<ResourceId, Sent>,
@@ -54,8 +54,8 @@ pub(crate) struct Writes {
     detached: BTreeMap<ResourceId, Site>,
     /// Children that Azure is not known to delete, nor to keep.
     endangered: BTreeMap<ResourceId, Site>,
-    /// Those of them that Complete mode endangers.
-    pub perhaps_swept: BTreeSet<ResourceId>,
+    /// Those of `endangered` that Complete mode may delete.
+    pub endangered_by_mode: BTreeSet<ResourceId>,
 }
 
 pub(crate) struct Sent {
@@ -64,7 +64,7 @@ pub(crate) struct Sent {
     /// False if only a list of entries is written, through a child.
     pub is_whole: bool,
     pub api_version: String,
-    /// It goes by the whole request, of which this may be a part.
+    /// Worked out from the whole request, of which `body` may be a part.
     pub caution: Caution,
     /// The id that it had in the rehearsal, and was looked for under, even if that was made up.
     pub rehearsed_as: ResourceId,
@@ -162,8 +162,8 @@ impl Writes {
         sent.caution = sent.caution.max(Caution::of(&sent.body));
     }
 
-    /// Shows a loss that the rehearsal was kept from.
-    pub(crate) fn suffer(&mut self, loss: &Loss) {
+    /// Adds a loss that the rehearsal avoided, so that the plan shows it among the changes.
+    pub(crate) fn record_loss(&mut self, loss: &Loss) {
         if loss.is_child() {
             self.sent.shift_remove(&loss.resource);
             let fate = if loss.is_certain() { &mut self.deleted } else { &mut self.endangered };
@@ -194,8 +194,8 @@ impl Writes {
                 && !self.deleted.contains_key(id)
                 && !self.sent.keys().any(|written| id.contains(written))
         });
-        self.perhaps_swept = unsettled.cloned().collect();
-        self.endangered.extend(self.perhaps_swept.iter().map(|id| (id.clone(), site.clone())));
+        self.endangered_by_mode = unsettled.cloned().collect();
+        self.endangered.extend(self.endangered_by_mode.iter().map(|id| (id.clone(), site.clone())));
     }
 
     pub(crate) fn changes(&self, live: &Live<'_>, secrets: &Secrets) -> Changes {

@@ -14,7 +14,7 @@ use sinew_source::{Pointer, Severity};
 
 use crate::changes::Writes;
 use crate::live::{Live, Seen, holder_of_part, is_unshown};
-use crate::members::Veil;
+use crate::members::Opacity;
 use crate::queries::writes;
 
 /// Operations that could take something away without the plan naming it. `trace` is one in which
@@ -46,11 +46,11 @@ fn blind_write(write: &Operation, live: &Live<'_>) -> Option<Finding> {
         (_, Seen::Present(_)) if is_unchecked => "its body could not be worked out",
         (_, Seen::Present(_)) if is_part_unread() => "its configuration could not be read",
         (_, Seen::Present(_)) => {
-            let dropped = live.dropped_by(write).into_iter().find(|it| it.veil.is_some())?;
+            let dropped = live.dropped_by(write).into_iter().find(|it| it.opacity.is_some())?;
             site = site.join(&dropped.slot.at);
-            match dropped.veil? {
-                Veil::Secret => "this is secret, and lacks something that Azure has here",
-                Veil::Unknown => "this is not known before the deployment",
+            match dropped.opacity? {
+                Opacity::Secret => "this is secret, and lacks something that Azure has here",
+                Opacity::Unknown => "this is not known before the deployment",
             }
         }
     };
@@ -68,7 +68,7 @@ fn is_harmless(write: &Operation) -> bool {
 }
 
 /// Why it is not known what Complete mode deletes from `group`, if it is not.
-pub(crate) fn blind_sweep(
+pub(crate) fn unknown_deletions(
     group: &ResourceId,
     root: &Site,
     trace: &Trace,
@@ -147,7 +147,7 @@ pub(crate) fn caveats(trace: &Trace, planned: &Writes, live: &Live<'_>) -> Vec<S
             Vec::from_iter(unmodelled).join(", ")
         ));
     }
-    caveats.extend(planned.perhaps_swept.iter().map(|id| {
+    caveats.extend(planned.endangered_by_mode.iter().map(|id| {
         format!("whether Complete mode deletes {}, which Azure lists in the group", describe(id))
     }));
     if has_failures(trace) {

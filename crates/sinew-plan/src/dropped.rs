@@ -12,7 +12,7 @@ use sinew_cloud::body;
 use sinew_source::Pointer;
 
 use crate::facts::Facts;
-use crate::members::{self, Pairing, Veil, is_empty, reference, spelt};
+use crate::members::{self, Opacity, Pairing, is_empty, reference, spelt};
 
 pub(crate) struct Dropped<'a> {
     /// The resource that loses it; for a child, the child.
@@ -22,8 +22,8 @@ pub(crate) struct Dropped<'a> {
     pub value: Value,
     /// The modelled list that it is a member of.
     pub collection: Option<&'static Collection>,
-    /// With one, it may not be dropped after all, or must not be named.
-    pub veil: Option<Veil>,
+    /// Present if the request has an item with a secret or unknown key, which may be this member.
+    pub opacity: Option<Opacity>,
     pub slot: Slot<'a>,
 }
 
@@ -57,7 +57,7 @@ struct Place<'a> {
     at: Pointer,
     depth: usize,
     facts: Facts<'a>,
-    veil: Option<Veil>,
+    opacity: Option<Opacity>,
     /// Whether it lies in an object that may have more members than it shows.
     is_open: bool,
     /// Whether it lies in a live value that looks like a secret.
@@ -84,10 +84,20 @@ pub(crate) fn by<'a>(
 ) -> Vec<Dropped<'a>> {
     let mut walk =
         Walk { top_level: id.top_level(), api_version, sent: sent.clone(), found: Vec::new() };
-    let (route, at, veil, omitted, mirrored) = Default::default();
+    let (route, at, opacity, omitted, mirrored) = Default::default();
     let (owner, is_open, is_withheld) = (id.clone(), false, false);
-    let place =
-        Place { owner, route, at, depth: 0, facts, veil, is_open, is_withheld, omitted, mirrored };
+    let place = Place {
+        owner,
+        route,
+        at,
+        depth: 0,
+        facts,
+        opacity,
+        is_open,
+        is_withheld,
+        omitted,
+        mirrored,
+    };
     walk.object(place, shown, Some(sent));
     let fresh = LazyCell::new(|| {
         let reading =
@@ -105,14 +115,14 @@ impl<'a> Walk<'a> {
     fn visit(&mut self, mut place: Place<'a>, live: &Value, sent: Option<&Value>) {
         place.is_withheld |= live.is_secret();
         if sent.is_some_and(Value::is_secret) {
-            place.veil = place.veil.max(Some(Veil::Secret));
+            place.opacity = place.opacity.max(Some(Opacity::Secret));
         }
         let mut sent = sent.map(Value::reveal);
         if sent.map_or(place.is_open, |it| matches!(it, Value::Unknown(_))) {
-            (place.veil, sent) = (Some(Veil::Unknown), None);
+            (place.opacity, sent) = (Some(Opacity::Unknown), None);
         }
         let sent = sent.filter(|it| !it.is_null() && it.as_str() != Some(""));
-        let is_omitted = sent.is_none() && place.veil != Some(Veil::Unknown);
+        let is_omitted = sent.is_none() && place.opacity != Some(Opacity::Unknown);
         if place.facts.is_read_only() || is_omitted && place.facts.is_kept_if_omitted() {
             return;
         }
@@ -166,7 +176,7 @@ impl<'a> Walk<'a> {
                 let spelling = spelt(&key.clone().into());
                 let mut keys = sent.into_iter().flat_map(Object::keys);
                 if stated.is_some() || !keys.any(|it| spelt(&it.clone().into()) == spelling) {
-                    inner.veil = inner.veil.max(inner.is_open.then_some(Veil::Unknown));
+                    inner.opacity = inner.opacity.max(inner.is_open.then_some(Opacity::Unknown));
                     inner.omitted = inner.omitted.clone().or(Some(inner.slot(value, false)));
                     self.note(inner, &key.clone().into(), None);
                 }
@@ -204,7 +214,7 @@ impl<'a> Walk<'a> {
                 }
                 None if place.facts.spares(member, is_omitted) => {}
                 None => {
-                    inner.veil = inner.veil.max(pairing.veil(member));
+                    inner.opacity = inner.opacity.max(pairing.opacity(member));
                     let slot = Slot { is_positional, ..inner.slot(member, true) };
                     inner.omitted = inner.omitted.or(Some(slot));
                     self.note(inner, member, collection);
@@ -231,8 +241,8 @@ impl<'a> Walk<'a> {
         }
         let slot = place.omitted.clone().unwrap_or_else(|| place.slot(value, false));
         let value = value.clone().secret_if(place.is_withheld);
-        let Place { owner, route, veil, .. } = place;
-        self.found.push(Dropped { owner, route, value, collection, veil, slot });
+        let Place { owner, route, opacity, .. } = place;
+        self.found.push(Dropped { owner, route, value, collection, opacity, slot });
     }
 }
 
@@ -263,7 +273,7 @@ impl Dropped<'_> {
     fn is_given_back_in(&self, fresh: &Value) -> bool {
         let is_it =
             |it: Value| it.is_known() && !self.value.is_secret() && is_within(&self.value, &it);
-        self.veil.is_none() && self.place_in(fresh).is_some_and(is_it)
+        self.opacity.is_none() && self.place_in(fresh).is_some_and(is_it)
     }
 
     fn place_in(&self, body: &Value) -> Option<Value> {

@@ -33,7 +33,7 @@ struct Rows {
 
 impl<'a> Facts<'a> {
     pub(crate) fn of(id: &ResourceId, api_version: &str, schemas: Option<&'a Schemas>) -> Self {
-        // A pack that cannot be read spares nothing, which errs on the safe side.
+        // Without readable schemas, no property is excused as read-only, which is the safe side.
         let shape = schemas.map(|it| it.shape(id.resource_type(), api_version)).unwrap_or_default();
         let rows = Rc::new(Rows::of(id.resource_type()));
         Self { rows, path: Vec::new(), shape, flags: Flags::NONE }
@@ -161,7 +161,7 @@ impl<'a> Facts<'a> {
             let paths = row.paths.iter().filter(|path| self.key(path.last_key()).is_at(path));
             paths.map(move |path| (path.last_key(), &row.unless))
         }));
-        // A row knows when there is no secret, which a schema does not.
+        // Rows win over the schema, because only a row says when the secret is not needed.
         let mut keys = Vec::new();
         if rows.is_empty() {
             let writable = self.shape.properties().filter(|it| !it.flags.has(Flags::READ_ONLY));

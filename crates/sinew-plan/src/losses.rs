@@ -53,8 +53,8 @@ pub(crate) fn find(deployment: &Deployment, live: &Live<'_>, run: Run) -> Vec<Lo
         sinew_engine::survey(&mut cloud, deployment, run).admitted()
     });
     for (at, write) in trace.operations.iter().enumerate().filter(|(_, it)| is_write(it)) {
-        let dropped = live.dropped_by(write).into_iter().filter(|it| it.veil.is_none());
-        // One that may run first puts nothing back.
+        let dropped = live.dropped_by(write).into_iter().filter(|it| it.opacity.is_none());
+        // Only a write that is sure to come later can put back what this one drops.
         let later = (at + 1..trace.operations.len()).filter(|it| order.precedes(at, *it));
         let (put_back, lasting): (Vec<_>, Vec<_>) = dropped
             .partition(|it| later.clone().any(|at| puts_back(&trace.operations[at], write, it)));
@@ -132,7 +132,7 @@ fn problem_of<'t>(write: &'t Operation, dropped: &Dropped<'_>) -> Option<&'t Pro
     })
 }
 
-/// The row that is about this very thing.
+/// The catalog's row on what Azure does when a request omits this property.
 fn omission_of(dropped: &Dropped<'_>) -> Option<&'static Fact<Omission>> {
     let steps = dropped.route.iter().map(|step| match step {
         Step::Key(key) => format!(".{key}"),

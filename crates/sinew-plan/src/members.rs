@@ -8,9 +8,9 @@ use sinew_catalog::write_only;
 
 use crate::secrets::holds_secret;
 
-/// Why it cannot be said that a request lacks something.
+/// Why an item of a request cannot be matched with a live member: its key is secret or unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Veil {
+pub(crate) enum Opacity {
     Secret,
     Unknown,
 }
@@ -19,7 +19,7 @@ pub(crate) struct Pairing<'a> {
     /// For each live member, the index of the item that states it.
     pub items: Vec<Option<usize>>,
     /// What identifies each of the other items, where that is secret or not known.
-    veiled: Vec<&'a Value>,
+    opaque: Vec<&'a Value>,
 }
 
 impl<'a> Pairing<'a> {
@@ -33,7 +33,7 @@ impl<'a> Pairing<'a> {
         }
         // Azure does not show every key that it takes.
         let shown = Vec::from_iter(by_key.keys().map(|(key, _)| *key));
-        let (mut items, mut veiled) = (vec![None; live.len()], Vec::new());
+        let (mut items, mut opaque) = (vec![None; live.len()], Vec::new());
         let own_key = |item| keys(item).find(|(key, _)| shown.contains(key));
         // Items with keys choose first, so that one without cannot take another's counterpart.
         let mut order = Vec::from_iter(sent.iter().map(|item| (item, own_key(item))).enumerate());
@@ -51,7 +51,7 @@ impl<'a> Pairing<'a> {
             let identity = key.filter(|_| !item.is_secret()).map_or(item, |(_, value)| value);
             match found {
                 Some(at) => items[at] = Some(index),
-                None if !identity.is_known() || holds_secret(identity) => veiled.push(identity),
+                None if !identity.is_known() || holds_secret(identity) => opaque.push(identity),
                 None => {}
             }
         }
@@ -60,25 +60,25 @@ impl<'a> Pairing<'a> {
             let stated = twins.iter().find_map(|at| items[*at]);
             twins.iter().for_each(|at| items[*at] = stated);
         }
-        Self { items, veiled }
+        Self { items, opaque }
     }
 
     pub(crate) fn by_position(live: &[Value], sent: &[Value]) -> Self {
         let items = (0..live.len()).map(|at| (at < sent.len()).then_some(at)).collect();
-        Self { items, veiled: Vec::new() }
+        Self { items, opaque: Vec::new() }
     }
 
     /// Why a member that no item states may yet be stated, or must not be named.
-    pub(crate) fn veil(&self, member: &Value) -> Option<Veil> {
-        let veil = |identity: &&Value| match identity {
+    pub(crate) fn opacity(&self, member: &Value) -> Option<Opacity> {
+        let opacity = |identity: &&Value| match identity {
             Value::Partial(text) => keys(member)
                 .filter_map(|(_, key)| key.reveal().as_str())
                 .any(|key| texts_may_agree(&text.to_lowercase(), &key.to_lowercase()))
-                .then_some(Veil::Unknown),
-            _ if identity.is_known() => Some(Veil::Secret),
-            _ => Some(Veil::Unknown),
+                .then_some(Opacity::Unknown),
+            _ if identity.is_known() => Some(Opacity::Secret),
+            _ => Some(Opacity::Unknown),
         };
-        self.veiled.iter().filter_map(veil).max()
+        self.opaque.iter().filter_map(opacity).max()
     }
 }
 

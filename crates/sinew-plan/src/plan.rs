@@ -75,7 +75,7 @@ impl Plan {
         let (trace, mut writes) = Writes::rehearse(&deployment, &cloud, *run);
         let secrets = Secrets::of(&whole);
         if *on_unlisted != OnUnlisted::Kept {
-            losses.iter().for_each(|loss| writes.suffer(loss));
+            losses.iter().for_each(|loss| writes.record_loss(loss));
         }
         let mut seen = FxHashSet::default();
         losses.retain(|loss| seen.insert((loss.resource.clone(), loss.name.clone())));
@@ -86,7 +86,7 @@ impl Plan {
         let mut doubts = doubts::blind_writes(&whole, &live);
         if deployment.mode == Mode::Complete {
             let root = Site { map: deployment.template.map.clone(), pointer: Pointer::root() };
-            doubts.extend(doubts::blind_sweep(&deployment.target(), &root, &whole, &live));
+            doubts.extend(doubts::unknown_deletions(&deployment.target(), &root, &whole, &live));
             writes.doubt_sweep(&state.listed, &root);
         }
         let leaving = stacks::leaving(&deployment, &whole, &live);

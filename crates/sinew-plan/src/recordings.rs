@@ -1,4 +1,4 @@
-//! How often the guard stops for nothing, by recordings of real Azure.
+//! How often the guard would_stop for nothing, by recordings of real Azure.
 //!
 //! What Azure shows after a resource's first write is what that write makes of it. So all that the
 //! same write would then seem to drop is Azure's own, and a stop for it is needless.
@@ -27,9 +27,9 @@ fn few_unchanged_resources_stop_a_deployment() {
         for line in fs::read_to_string(recording).unwrap().lines() {
             let call = json::parse(line).unwrap();
             if let Some((id, version)) = target(&call).filter(|it| written.insert(it.0.clone()))
-                && let Some(stops) = stops(&call, &id, version)
+                && let Some(would_stop) = would_stop(&call, &id, version)
             {
-                by_type.entry(id.resource_type().to_lowercase()).or_default().push(stops);
+                by_type.entry(id.resource_type().to_lowercase()).or_default().push(would_stop);
             }
         }
     }
@@ -54,8 +54,8 @@ fn target(call: &Value) -> Option<(ResourceId, &str)> {
     Some((ResourceId::parse(path).ok().filter(|_| is_write)?, version))
 }
 
-/// Nothing, unless it is a recorded PUT that Azure finished.
-fn stops(call: &Value, id: &ResourceId, version: &str) -> Option<bool> {
+/// Whether sending the request again would stop a deployment. `None` unless it is a finished PUT.
+fn would_stop(call: &Value, id: &ResourceId, version: &str) -> Option<bool> {
     let is_finished = ["refused", "pending", "given"].iter().all(|key| call.at(key).is_null());
     let is_deployment = id.is_type(DEPLOYMENT);
     (call.at("method").as_str()? == "PUT" && is_finished && !is_deployment).then_some(())?;

@@ -76,7 +76,7 @@ pub(crate) fn segments(uri: &Uri) -> Result<Vec<String>, Refusal> {
         };
         let text = percent_decode_str(segment).decode_utf8().map_err(|_| invalid())?;
         let parts = Vec::from_iter(text.split('/').filter(|part| !part.is_empty()));
-        // Further in, a slash must not turn kinds into names.
+        // Types and names alternate in a path, and an escaped slash must not shift that order.
         let keeps_step = all.is_empty()
             || parts.len() % 2 == 1 && !text.starts_with('/') && !text.ends_with('/');
         if has_holes(&text) || text.contains(char::is_control) || !keeps_step {

@@ -8,7 +8,7 @@ use wildmatch::WildMatch;
 
 use crate::reply::{Refusal, Reply, codes};
 
-/// The default has none.
+/// How the server misbehaves on request. By default it does not.
 #[derive(Clone, Debug)]
 pub struct Faults {
     /// On average, one management request in this many meets one of `kinds`.

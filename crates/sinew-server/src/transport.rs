@@ -28,7 +28,7 @@ use crate::{Faults, Log};
 
 /// Azure allows 4 MB of template and 4 MB of parameters.
 pub const MAX_BODY_BYTES: usize = 8 << 20;
-/// More wait until one closes.
+/// Further clients wait until a connection closes.
 pub const MAX_CONNECTIONS: usize = 512;
 /// For a request's head, and for the body of one that has no token.
 const MAX_UNTRUSTED_BYTES: usize = 64 << 10;
@@ -63,7 +63,7 @@ async fn accept(listener: TcpListener, tls: TlsAcceptor, gate: Arc<Gate>, jobs: 
         };
         let conversation = converse(stream, tls.clone(), Arc::clone(&gate), jobs.clone());
         tokio::spawn(async move {
-            // However a connection ends, that is between the client and itself.
+            // A connection that fails concerns only its client, so the error is dropped.
             let _ = conversation.await;
             drop(place);
         });

@@ -85,7 +85,7 @@ impl Reader {
 
     fn resource(&self, value: &Value, at: &Pointer) -> Result<(ResourceId, Object)> {
         let id = self.id(value.at("id"), &at.key("id"))?;
-        // Taken at its word, it would be a vnet without subnets.
+        // Accepting it would make a vnet look as if it had no subnets.
         if value.get("createdTime").is_some() && value.get("properties") == Some(&Value::Null) {
             let message = "`az resource list` prints no properties, and so no children";
             return Err(self.fault(at, message, SOURCES));

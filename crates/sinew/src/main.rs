@@ -92,7 +92,7 @@ enum Command {
 enum Outcome {
     Passed,
     Failed,
-    /// As the program that it ran.
+    /// With a status of its own, such as that of the program that `serve` ran.
     Exited(u8),
 }
 

@@ -44,7 +44,7 @@ pub(crate) fn obstacle(slot: &Slot<'_>) -> Option<Reason> {
     Some(format!("it can hold a secret, `{key}`, which a read does not show"))
 }
 
-/// Where the request itself rules it out.
+/// Why a live value cannot be kept, if something else in the request contradicts it.
 pub(crate) fn clash(sent: &Value, slot: &Slot<'_>) -> Option<Reason> {
     let is_identity = slot.at.as_str().to_lowercase().starts_with("/identity/");
     let kind = sent.at("identity.type").as_str().unwrap_or_default().to_lowercase();

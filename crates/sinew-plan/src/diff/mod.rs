@@ -18,7 +18,7 @@ use crate::changes::Sent;
 use crate::dropped::{self, Dropped, Step};
 use crate::facts::Facts;
 use crate::live::{Live, Seen};
-use crate::members::{self, Pairing, Veil, is_empty};
+use crate::members::{self, Opacity, Pairing, is_empty};
 use crate::sameness::{is_mask, is_same, is_tag};
 use crate::secrets::{Caution, Public, Secrets};
 use crate::varying::not_yet_known;
@@ -262,32 +262,39 @@ impl Comparison {
         }
         let unlisted = before.iter().enumerate().filter(|(at, _)| pairing.items[*at].is_none());
         for (index, gone) in unlisted.filter(|(_, it)| !facts.spares(it, false)) {
-            let veil = pairing.veil(gone);
-            let name = if self.may_name(veil) { gone } else { &Value::Null };
-            self.note(&place(path, index, name), Some(gone), None, veil != Some(Veil::Unknown));
+            let opacity = pairing.opacity(gone);
+            let name = if self.may_name(opacity) { gone } else { &Value::Null };
+            self.note(
+                &place(path, index, name),
+                Some(gone),
+                None,
+                opacity != Some(Opacity::Unknown),
+            );
         }
     }
 
     /// Whether the key of a member that goes cannot be a secret's earlier value.
-    fn may_name(&self, veil: Option<Veil>) -> bool {
-        veil.is_none() || self.caution == Caution::None
+    fn may_name(&self, opacity: Option<Opacity>) -> bool {
+        opacity.is_none() || self.caution == Caution::None
     }
 
-    /// Adds it, unless a change that is noted already has it inside.
+    /// Notes a dropped value, unless it lies inside a change that is already noted.
     fn dropped(&mut self, dropped: &Dropped<'_>, is_modelled: bool) {
         let mut path = String::new();
         for step in &dropped.route {
             path = match step {
                 Step::Key(key) if path.is_empty() => key.clone(),
                 Step::Key(key) => format!("{path}.{key}"),
-                Step::Member(index, it) if self.may_name(dropped.veil) => place(&path, *index, it),
+                Step::Member(index, it) if self.may_name(dropped.opacity) => {
+                    place(&path, *index, it)
+                }
                 Step::Member(index, _) => place(&path, *index, &Value::Null),
             };
             if self.changes.iter().any(|change| change.path.eq_ignore_ascii_case(&path)) {
                 return;
             }
         }
-        let is_certain = is_modelled && dropped.veil != Some(Veil::Unknown);
+        let is_certain = is_modelled && dropped.opacity != Some(Opacity::Unknown);
         self.note(&path, Some(&dropped.value), None, is_certain);
     }
 

@@ -11,7 +11,7 @@ use super::{Api, accepted, shown};
 use crate::call::Call;
 use crate::reply::{Answer, Refusal, Reply, codes, objects};
 
-/// The second is a workspace's, and the third a Cosmos DB account's.
+/// `sharedKeys` is an action of a workspace, and `readonlykeys` one of a Cosmos DB account.
 const KEY_ACTIONS: [&str; 3] = ["listKeys", "sharedKeys", "readonlykeys"];
 const PRIMARY_AND_SECONDARY: &[&str] = &["primaryKey", "secondaryKey"];
 const NUMBERED: &[&str] = &["key1", "key2"];

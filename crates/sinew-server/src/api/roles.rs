@@ -13,7 +13,7 @@ use crate::reply::{Answer, Reply};
 impl Api {
     /// Those written at the scope, above it or beneath it, and then the built-in ones.
     pub(super) fn list_roles(&self, call: &Call, scope: &ResourceId) -> Answer {
-        // It asks for those beneath the scope too, which are listed anyway.
+        // This filter adds the roles beneath the scope, which are listed even without it.
         let is_wide =
             call.query("$filter").is_some_and(|it| it.eq_ignore_ascii_case("atScopeAndBelow()"));
         let filter = if is_wide { Filter::default() } else { Filter::of(call)? };

@@ -9,7 +9,7 @@ use sinew_workspace::Summary;
 use super::title;
 use crate::terminal::{BOLD, harmless};
 
-/// Of one deployment, which gives what it takes away first.
+/// The most changes listed for one deployment. What it takes away comes first.
 const MAX_LISTED: usize = 30;
 const MAX_PROPERTIES: usize = 4;
 

@@ -165,7 +165,7 @@ impl Api {
         Ok(Reply::ok(object! { "template" => template.unwrap_or_default() }))
     }
 
-    /// Runs it for good, and returns what its PUT answers.
+    /// Runs the deployment and keeps its writes, and returns what its PUT answers.
     fn carry_out(&mut self, submission: &Submission) -> Result<Object, Refusal> {
         let trace = self.run_to_end(submission)?;
         Ok(Entry::new(submission, &trace).document(State::Accepted))
@@ -182,7 +182,7 @@ impl Api {
         Ok(trace)
     }
 
-    /// If a write would lose a race, runs it again and has it lose.
+    /// If two writes could collide, runs the deployment again so that one of them is refused.
     fn run_with_races(&mut self, submission: &Submission) -> Result<Trace, Refusal> {
         let start = self.cloud.checkpoint();
         let trace = self.run(submission)?;

@@ -116,7 +116,7 @@ fn cited(evidence: Evidence) -> String {
     format!("{} ({})", evidence.source, evidence.footing.name())
 }
 
-/// Nothing, if it has no body.
+/// A section without a body is left out.
 fn section(title: &str, body: &str) -> String {
     match body.trim_end() {
         "" => String::new(),
