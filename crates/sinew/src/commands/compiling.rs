@@ -58,7 +58,6 @@ pub(super) struct Restoring {
     no_restore: bool,
 }
 
-/// The flags of the commands that build.
 #[derive(clap::Args)]
 pub(super) struct Building {
     /// Give each child one owner, resolve self references and order writes; see also SINEW_SAFE
