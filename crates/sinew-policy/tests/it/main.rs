@@ -3,6 +3,7 @@
 mod assignments;
 mod effects;
 mod language;
+mod limits;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
