@@ -2,6 +2,12 @@
 //!
 //! The fuzzers in `fuzz/` and this crate's mutation tests call the same functions.
 
+mod decompile;
+mod facts;
+mod format;
+mod lsp;
+mod policy;
+mod samples;
 mod templates;
 
 use sinew_arm::ResourceId;
@@ -10,7 +16,15 @@ use sinew_server::{InProcess, Options};
 use sinew_source::{Location, SourceFile};
 use sinew_state::State;
 
+pub use decompile::decompile;
+pub use facts::facts;
+pub use format::format;
+pub use lsp::lsp;
+pub use policy::policy;
 pub use templates::{arm, bicep};
+
+/// As much as the binary gives each of its threads.
+pub const STACK_BYTES: usize = 64 << 20;
 
 /// An id is a fixed point of parsing, and lies inside each of its ancestors.
 pub fn resource_id(bytes: &[u8]) {
@@ -59,6 +73,10 @@ pub fn server(bytes: &[u8]) {
         let [method, path, body] = std::array::from_fn(|_| parts.next().unwrap_or_default());
         assert_ne!(send(method, path, body), Some(500), "{line}");
     }
+}
+
+fn is_parameter_file(bicep: &[u8]) -> bool {
+    bicep.split(|byte| *byte == b'\n').any(|line| line.starts_with(b"using"))
 }
 
 /// Reports cut files at spans, so each must lie between two characters of its file.

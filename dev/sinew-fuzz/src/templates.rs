@@ -11,15 +11,14 @@ use sinew_compiler::{Compiler, MemoryHost, Options};
 use sinew_engine::{Deployment, Mode, Template};
 use sinew_source::{MemoryFiles, SourceFile};
 
-use crate::assert_in_file;
+use crate::{assert_in_file, is_parameter_file};
 
 const MODULE: &str =
     "param name string = 'a'\n@export()\ntype T = { a: int }\noutput id string = name";
 
 /// A file compiles or has an error, and never both. One with a `using` line is a parameter file.
 pub fn bicep(bytes: &[u8]) {
-    let has_using = bytes.split(|byte| *byte == b'\n').any(|line| line.starts_with(b"using"));
-    let entry = if has_using { "entry.bicepparam" } else { "entry.bicep" };
+    let entry = if is_parameter_file(bytes) { "entry.bicepparam" } else { "entry.bicep" };
     let files = MemoryFiles::default()
         .with(entry, bytes)
         .with("main.bicep", MODULE)

@@ -1,6 +1,9 @@
 //! Seeded mutations of the fuzzers' own seeds. A failure prints the input that caused it.
 
+mod found;
+
 use fastrand::Rng;
+use sinew_fuzz::STACK_BYTES;
 
 /// Values at which parsers and arithmetic tend to go wrong.
 const EDGES: [&str; 16] = [
@@ -21,9 +24,6 @@ const EDGES: [&str; 16] = [
     "${",
     "\\",
 ];
-
-/// As much as the binary gives each of its threads.
-const STACK_BYTES: usize = 64 << 20;
 
 #[test]
 fn bicep() {
@@ -52,6 +52,33 @@ fn state() {
 #[test]
 fn server() {
     holds_for_mutations(sinew_fuzz::server, [include_str!("../../seeds/server.txt")], 100);
+}
+
+#[test]
+fn policy() {
+    holds_for_mutations(sinew_fuzz::policy, include_str!("../../seeds/policy.txt").lines(), 150);
+}
+
+#[test]
+fn facts() {
+    holds_for_mutations(sinew_fuzz::facts, include_str!("../../seeds/facts.txt").lines(), 150);
+}
+
+#[test]
+fn format() {
+    let seeds = include_str!("../../seeds/format.txt").split("\n\n");
+    holds_for_mutations(sinew_fuzz::format, seeds, 300);
+}
+
+#[test]
+fn decompile() {
+    let seeds = include_str!("../../seeds/decompile.txt").lines();
+    holds_for_mutations(sinew_fuzz::decompile, seeds, 50);
+}
+
+#[test]
+fn lsp() {
+    holds_for_mutations(sinew_fuzz::lsp, include_str!("../../seeds/lsp.txt").split("\n\n"), 30);
 }
 
 fn holds_for_mutations<'a>(
