@@ -138,13 +138,16 @@ impl Printer<'_> {
 }
 
 fn accesses(pointer: &Pointer, skipped: usize) -> String {
-    let (mut text, mut steps) = (String::new(), pointer.steps().skip(skipped));
+    let (mut text, mut steps) = (String::new(), pointer.steps().skip(skipped).peekable());
     while let Some(step) = steps.next() {
         match &*step {
             "items" => text += "[*]",
             "additionalProperties" => text += ".*",
-            "prefixItems" => text += &format!("[{}]", steps.next().unwrap_or_default()),
-            "properties" => match property(&steps.next().unwrap_or_default()) {
+            "prefixItems" if let Some(index) = steps.next_if(|it| it.parse::<u32>().is_ok()) => {
+                text += &format!("[{}]", index.trim_start_matches('+'));
+            }
+            // An index that is no number stays as a key, which the compiler then reports.
+            "prefixItems" | "properties" => match property(&steps.next().unwrap_or_default()) {
                 key if key.starts_with('\'') => text += &format!("[{key}]"),
                 key => text += &format!(".{key}"),
             },

@@ -85,6 +85,12 @@ impl Reader<'_, '_> {
                     let item = self.schema(value, name, "", place);
                     self.without_decorators(item, &format!("{name}Item")).into()
                 }
+                ("discriminator", _)
+                    if value.at("mapping").as_object().is_none_or(Object::is_empty) =>
+                {
+                    self.missing(place, "a discriminator needs a `mapping` of at least one type");
+                    continue;
+                }
                 ("discriminator", _) => {
                     let mapping = value.at("mapping").map_inside(|tag, it| {
                         let tag = tag.unwrap_or_default();

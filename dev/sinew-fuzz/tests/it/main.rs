@@ -61,7 +61,13 @@ fn policy() {
 
 #[test]
 fn facts() {
-    holds_for_mutations(sinew_fuzz::facts, include_str!("../../seeds/facts.txt").lines(), 150);
+    let seeds = include_str!("../../seeds/facts.txt").lines();
+    // A seed that the language has left behind would try only the refusals.
+    for seed in seeds.clone().filter(|it| !it.starts_with('{')) {
+        let rows = sinew_facts::source::parse("seed.toml", seed).expect("it is TOML");
+        assert_eq!(sinew_facts::source::compile(&rows).err(), None, "{seed}");
+    }
+    holds_for_mutations(sinew_fuzz::facts, seeds, 150);
 }
 
 #[test]
