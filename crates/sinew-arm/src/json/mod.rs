@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use jsonc_parser::ast::Value as Node;
 use jsonc_parser::common::{Range, Ranged};
+use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions};
 use sinew_source::{Diagnostic, SourceFile, Span};
 
@@ -52,9 +53,17 @@ fn parse_tree(text: &str) -> Result<Node<'_>, SyntaxError> {
         allow_non_finite_numbers: false,
         ..ParseOptions::default()
     };
-    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options)
-        .map_err(|error| syntax_error(&error.kind().to_string(), error.range()))?;
+    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options).map_err(
+        |error| match error.kind() {
+            ParseErrorKind::NestingDepthExceeded => too_deep(error.range()),
+            kind => syntax_error(&kind.to_string(), error.range()),
+        },
+    )?;
     parsed.value.ok_or_else(|| syntax_error("there is no value in it", Range::new(0, 0)))
+}
+
+fn too_deep(range: Range) -> SyntaxError {
+    past_limit(&format!("it is nested more than {MAX_DEPTH} levels deep"), range)
 }
 
 fn token_past_limit(text: &str) -> Option<Range> {
@@ -68,8 +77,7 @@ fn token_past_limit(text: &str) -> Option<Range> {
 
 fn to_value(node: Node<'_>, depth: usize) -> Result<Value, SyntaxError> {
     if depth > MAX_DEPTH {
-        let message = format!("it is nested more than {MAX_DEPTH} levels deep");
-        return Err(past_limit(&message, node.range()));
+        return Err(too_deep(node.range()));
     }
     Ok(match node {
         Node::NullKeyword(_) => Value::Null,
