@@ -56,7 +56,7 @@ fn server() {
 
 #[test]
 fn policy() {
-    holds_for_mutations(sinew_fuzz::policy, include_str!("../../seeds/policy.txt").lines(), 150);
+    holds_for_mutations(sinew_fuzz::policy, include_str!("../../seeds/policy.txt").lines(), 600);
 }
 
 #[test]
@@ -67,19 +67,19 @@ fn facts() {
         let rows = sinew_facts::source::parse("seed.toml", seed).expect("it is TOML");
         assert_eq!(sinew_facts::source::compile(&rows).err(), None, "{seed}");
     }
-    holds_for_mutations(sinew_fuzz::facts, seeds, 150);
+    holds_for_mutations(sinew_fuzz::facts, seeds, 500);
 }
 
 #[test]
 fn format() {
     let seeds = include_str!("../../seeds/format.txt").split("\n\n");
-    holds_for_mutations(sinew_fuzz::format, seeds, 300);
+    holds_for_mutations(sinew_fuzz::format, seeds, 2000);
 }
 
 #[test]
 fn decompile() {
     let seeds = include_str!("../../seeds/decompile.txt").lines();
-    holds_for_mutations(sinew_fuzz::decompile, seeds, 50);
+    holds_for_mutations(sinew_fuzz::decompile, seeds, 300);
 }
 
 #[test]
