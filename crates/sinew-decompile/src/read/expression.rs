@@ -124,6 +124,10 @@ impl Reader<'_, '_> {
                     None => self.missing(site.pointer, format!("no lambda declares '{name}'")),
                 };
             }
+            // Bicep has these as words, which cannot be called.
+            ("true" | "false" | "null", [_, ..]) => {
+                return self.missing(site.pointer, format!("'{name}' takes no arguments"));
+            }
             ("tryget" | "tryindexfromend", _) if args.len() > MAX_KEYS => {
                 return self.missing(site.pointer, format!("'{name}' has over {MAX_KEYS} keys"));
             }

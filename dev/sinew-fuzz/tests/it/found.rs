@@ -22,3 +22,10 @@ fn a_malformed_type_is_not_decompiled_to_broken_text() {
         sinew_fuzz::decompile(format!(r#"{{"languageVersion": "2.0", {sections}}}"#).as_bytes());
     }
 }
+
+#[test]
+fn a_constant_with_arguments_is_not_decompiled_to_a_call() {
+    for expression in ["true(1)", "not(False('a', 2))", "null(1).a"] {
+        sinew_fuzz::decompile(expression.as_bytes());
+    }
+}
