@@ -15,6 +15,7 @@ mod facts;
 mod format;
 mod formats;
 mod generate_params;
+mod help;
 mod html;
 mod jsonrpc;
 mod limits;
