@@ -8,7 +8,7 @@
 //! A module may use only those that come before it in this list. The files inside one module may
 //! use each other. `tests/it/layers.rs` reads the list and holds the sources to it.
 //!
-//! 1. `graph`, `paths`, `spelling`, `marks`, `exports`, `target_scope`: small helpers and names.
+//! 1. `graph`, `paths`, `spelling`, `marks`, `exports`: small helpers and names.
 //! 2. `host`, `context`: what a phase may ask of the world, and where it reports.
 //! 3. `types`, `builtins`, `term`, `model`: the data that the phases share. These are the types of
 //!    values, the built-in functions and decorators, lowered values, and bound and compiled files.
@@ -35,7 +35,6 @@ mod parameters;
 mod paths;
 mod semantics;
 mod spelling;
-mod target_scope;
 mod term;
 mod types;
 mod typing;

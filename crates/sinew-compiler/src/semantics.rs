@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sinew_arm::Value;
+use sinew_arm::{TargetScope, Value};
 use sinew_syntax::{Decl, DeclId, DeclKind, Decorator, ExprId, Imports, LocalId, Tree, TypeId};
 use sinew_types::Schemas;
 
@@ -10,7 +10,6 @@ use crate::context::Context;
 use crate::exports::ExportKind;
 use crate::lower::lower_expression;
 use crate::model::{Compilation, Link, Model, Places, Symbol};
-use crate::target_scope::TargetScope;
 use crate::types::{Analysis, ValueType};
 use crate::{builtins, term, typing};
 

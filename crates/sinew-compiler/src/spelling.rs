@@ -1,6 +1,7 @@
 //! "Did you mean".
 
 use ecow::EcoString;
+use sinew_source::spelling::typos;
 
 /// Longer words are not compared, since the cost is the product of the lengths.
 const MAX_WORD_BYTES: usize = 128;
@@ -45,8 +46,6 @@ pub(crate) fn nearest_name<'a>(
     written: &str,
     candidates: impl Iterator<Item = &'a EcoString>,
 ) -> Option<&'a EcoString> {
-    let written = written.to_ascii_lowercase();
-    let scored =
-        candidates.map(|it| (strsim::osa_distance(&written, &it.to_ascii_lowercase()), it));
-    scored.min().filter(|(distance, _)| *distance <= written.len() / 4).map(|(_, closest)| closest)
+    let scored = candidates.map(|it| (typos(written, it), it));
+    scored.min().filter(|(typos, _)| *typos <= written.len() / 4).map(|(_, closest)| closest)
 }

@@ -11,6 +11,10 @@ pub enum TargetScope {
 }
 
 impl TargetScope {
+    /// From the narrowest to the widest.
+    pub const ALL: [Self; 4] =
+        [Self::ResourceGroup, Self::Subscription, Self::ManagementGroup, Self::Tenant];
+
     /// By a template's `$schema`. One that is absent or unfamiliar means a resource group.
     pub fn of_schema(schema: &Value) -> Self {
         match schema.as_str().unwrap_or_default().to_ascii_lowercase() {
@@ -19,6 +23,14 @@ impl TargetScope {
             schema if schema.contains("subscriptiondeployment") => Self::Subscription,
             _ => Self::ResourceGroup,
         }
+    }
+
+    /// `None` unless the address ends in the very name of one of the four files, of any version.
+    pub fn of_known_schema(address: &str) -> Option<Self> {
+        fn file(address: &str) -> &str {
+            address.rsplit('/').next().unwrap_or_default().trim_end_matches('#')
+        }
+        Self::ALL.into_iter().find(|it| file(it.schema()).eq_ignore_ascii_case(file(address)))
     }
 
     pub fn schema(self) -> &'static str {

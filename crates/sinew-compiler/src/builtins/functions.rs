@@ -1,9 +1,10 @@
 //! The signatures of the `sys` and `az` namespaces, from the reference at
 //! <https://learn.microsoft.com/azure/azure-resource-manager/bicep/bicep-functions>.
 
+use sinew_arm::TargetScope;
+
 use std::ops::RangeInclusive;
 
-use crate::target_scope::TargetScope;
 use crate::types::Kinds;
 
 pub(crate) const PARAMETERS_FILE_FUNCTIONS: [&str; 3] =

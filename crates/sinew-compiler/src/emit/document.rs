@@ -6,7 +6,6 @@ use sinew_arm::{Value, object};
 use sinew_syntax::Tree;
 
 use crate::lower::{Resource, Template};
-use crate::target_scope::TargetScope;
 use crate::term::{Entry, Term, TermKind};
 
 // The official compiler's words, which are part of the template.
@@ -41,7 +40,7 @@ pub(crate) fn document(template: Template, tree: &Tree) -> Term {
         Entry::new(name.clone(), Term::verbatim(object! { "defaultValue" => value.clone() }))
     });
     let sections = [
-        Some(text("$schema", schema(template.target_scope))),
+        Some(text("$schema", template.target_scope.schema())),
         template.has_symbolic_names.then(|| text("languageVersion", version)),
         Some(text("contentVersion", "1.0.0.0")),
         section("metadata", notices.chain([generator]).chain(template.metadata).collect()),
@@ -54,23 +53,6 @@ pub(crate) fn document(template: Template, tree: &Tree) -> Term {
         section("outputs", template.outputs),
     ];
     Term::object(sections.into_iter().flatten())
-}
-
-fn schema(scope: TargetScope) -> &'static str {
-    match scope {
-        TargetScope::Tenant => {
-            "https://schema.management.azure.com/schemas/2019-08-01/tenantDeploymentTemplate.json#"
-        }
-        TargetScope::ManagementGroup => {
-            "https://schema.management.azure.com/schemas/2019-08-01/managementGroupDeploymentTemplate.json#"
-        }
-        TargetScope::Subscription => {
-            "https://schema.management.azure.com/schemas/2018-05-01/subscriptionDeploymentTemplate.json#"
-        }
-        TargetScope::ResourceGroup => {
-            "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#"
-        }
-    }
 }
 
 fn functions(functions: Vec<Entry>) -> Option<Entry> {

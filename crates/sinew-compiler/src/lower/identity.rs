@@ -1,12 +1,11 @@
 //! The names, scopes and ids of resources and modules.
 
 use ecow::eco_format;
-use sinew_arm::Value;
+use sinew_arm::{TargetScope, Value};
 use sinew_syntax::{DeclId, DeclKind, ExprKind};
 
 use super::Lowerer;
-use crate::model::{Reference, ResourceType, Scope};
-use crate::target_scope::TargetScope;
+use crate::model::{DeclaredScope, Reference, ResourceType};
 use crate::term::{Term, TermKind};
 
 pub(super) const DEPLOYMENTS_VERSION: &str = "2025-04-01";
@@ -197,14 +196,14 @@ impl Lowerer<'_, '_> {
         let scope = self.model.scope(decl);
         let mut lower = |expr: Option<_>| expr.map(|expr| self.expr(expr));
         match scope {
-            Scope::Tenant => Place::Tenant,
-            Scope::ManagementGroup { name } => Place::ManagementGroup(lower(name)),
-            Scope::Subscription { id } => Place::Subscription(lower(id)),
-            Scope::ResourceGroup { subscription, name } => {
+            DeclaredScope::Tenant => Place::Tenant,
+            DeclaredScope::ManagementGroup { name } => Place::ManagementGroup(lower(name)),
+            DeclaredScope::Subscription { id } => Place::Subscription(lower(id)),
+            DeclaredScope::ResourceGroup { subscription, name } => {
                 Place::ResourceGroup { subscription: lower(subscription), name: lower(name) }
             }
-            Scope::Resource(target) => self.place_at(target),
-            Scope::Inherited | Scope::Invalid => match self.model.target_scope {
+            DeclaredScope::Resource(target) => self.place_at(target),
+            DeclaredScope::Inherited | DeclaredScope::Invalid => match self.model.target_scope {
                 TargetScope::Tenant => Place::Tenant,
                 TargetScope::ManagementGroup => Place::ManagementGroup(None),
                 TargetScope::Subscription => Place::Subscription(None),

@@ -1,7 +1,7 @@
 //! Resource and module declarations.
 
 use ecow::eco_format;
-use sinew_arm::object;
+use sinew_arm::{TargetScope, object};
 use sinew_source::{Diagnostic, Severity};
 use sinew_syntax::{DeclId, DeclKind, Deployable, ExprId, Member};
 
@@ -10,8 +10,7 @@ use super::identity::{MANAGEMENT_GROUPS, Place, own_subscription};
 use super::version::RESOURCE_OPTIONS;
 use super::{Lowerer, Resource};
 use crate::host::ExternalModule;
-use crate::model::{Link, Scope};
-use crate::target_scope::TargetScope;
+use crate::model::{DeclaredScope, Link};
 use crate::term::{Entry, Term, TermKind};
 
 /// The key under which a parameter refers to a vault's secret.
@@ -82,7 +81,7 @@ impl Lowerer<'_, '_> {
 
     /// The official compiler refuses a computed scope, but ignores one that a variable holds.
     fn check_scope(&mut self, decl: DeclId) {
-        let (Scope::Invalid, Some(value)) =
+        let (DeclaredScope::Invalid, Some(value)) =
             (self.model.scope(decl), self.model.body_property(decl, "scope"))
         else {
             return;

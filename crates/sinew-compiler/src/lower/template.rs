@@ -1,9 +1,8 @@
 use ecow::EcoString;
-use sinew_arm::Object;
+use sinew_arm::{Object, TargetScope};
 use sinew_syntax::DeclId;
 
 use crate::model::{ImportOrigins, ResourceType};
-use crate::target_scope::TargetScope;
 use crate::term::{Entry, Term};
 
 /// A file, lowered. Each entry's key has the span of the declaration's name, and its value that

@@ -12,18 +12,17 @@ use std::sync::Arc;
 
 use ecow::EcoString;
 use rustc_hash::FxHashMap;
-use sinew_arm::{Object, Value};
+use sinew_arm::{Object, TargetScope, Value};
 use sinew_source::{Diagnostic, Span};
 use sinew_syntax::{DeclId, DeclKind, Decorator, ExprId, ExprKind, LocalId, Name, Tree, TypeId};
 
 use crate::exports::{ExportKind, Exports};
 use crate::host::{ExternalModule, Host};
 use crate::paths;
-use crate::target_scope::TargetScope;
 pub use compilation::{Compilation, Parameters};
 pub(crate) use compilation::{Digest, ImportOrigin, ImportOrigins, Outline, Output, Places};
 pub(crate) use extensions::{Extension, Provider};
-pub(crate) use resources::{Origin, Reference, Resource, ResourceType, Scope};
+pub(crate) use resources::{DeclaredScope, Origin, Reference, Resource, ResourceType};
 pub(crate) use type_names::{ExtensionType, NamedType, TypeFault};
 
 /// How many variables may be looked through for a constant or a resource.
@@ -139,7 +138,7 @@ impl Model {
             extensions: Vec::new(),
             takes_extension_configs: is_enabled("moduleExtensionConfigs"),
             configures_azure: is_enabled("azExtensionConfig"),
-            target_scope: TargetScope::of(&tree),
+            target_scope: target_scope(&tree),
             imports: Vec::new(),
             order: Vec::new(),
             loaded: FxHashMap::default(),
@@ -316,4 +315,13 @@ impl Model {
         });
         exported.collect()
     }
+}
+
+fn target_scope(tree: &Tree) -> TargetScope {
+    let written = tree.top_level.iter().find_map(|id| match tree[*id].kind {
+        DeclKind::TargetScope { value } => tree.string(value),
+        _ => None,
+    });
+    let named = |name: &EcoString| TargetScope::ALL.into_iter().find(|it| name == it.function());
+    written.and_then(named).unwrap_or(TargetScope::ResourceGroup)
 }

@@ -46,7 +46,7 @@ pub(crate) struct Reference {
 
 /// What a `scope` property says. An absent argument means the deployment's own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Scope {
+pub(crate) enum DeclaredScope {
     /// There is no `scope` property.
     Inherited,
     Tenant,
@@ -127,25 +127,29 @@ impl Model {
     }
 
     /// The declaration's own `scope`. A child has its outermost ancestor's.
-    pub(crate) fn scope(&self, decl: DeclId) -> Scope {
-        let Some(value) = self.body_property(decl, "scope") else { return Scope::Inherited };
+    pub(crate) fn scope(&self, decl: DeclId) -> DeclaredScope {
+        let Some(value) = self.body_property(decl, "scope") else {
+            return DeclaredScope::Inherited;
+        };
         if let Some(reference) = self.reference(value) {
-            return Scope::Resource(reference);
+            return DeclaredScope::Resource(reference);
         }
         let Some((name, args)) = self.builtin_call(self.definition(value)) else {
-            return Scope::Invalid;
+            return DeclaredScope::Invalid;
         };
         match (name.text.as_str(), args) {
-            ("tenant", []) => Scope::Tenant,
-            ("managementGroup", [] | [_]) => Scope::ManagementGroup { name: args.first().copied() },
-            ("subscription", [] | [_]) => Scope::Subscription { id: args.first().copied() },
+            ("tenant", []) => DeclaredScope::Tenant,
+            ("managementGroup", [] | [_]) => {
+                DeclaredScope::ManagementGroup { name: args.first().copied() }
+            }
+            ("subscription", [] | [_]) => DeclaredScope::Subscription { id: args.first().copied() },
             ("resourceGroup", [] | [_]) => {
-                Scope::ResourceGroup { subscription: None, name: args.first().copied() }
+                DeclaredScope::ResourceGroup { subscription: None, name: args.first().copied() }
             }
             ("resourceGroup", &[id, name]) => {
-                Scope::ResourceGroup { subscription: Some(id), name: Some(name) }
+                DeclaredScope::ResourceGroup { subscription: Some(id), name: Some(name) }
             }
-            _ => Scope::Invalid,
+            _ => DeclaredScope::Invalid,
         }
     }
 }

@@ -14,13 +14,13 @@ use crate::exports::members;
 use crate::lower::{CONFIG_SECRET, PARAMETER_SECRET, Template};
 use crate::model::{Model, Parameters};
 use crate::term::{self, Entry, Term, TermKind};
-use scope::Scope;
+use scope::Definitions;
 
 const SCHEMA: &str =
     "https://schema.management.azure.com/schemas/2019-04-01/deploymentParameters.json#";
 
 pub(crate) fn evaluate(model: &Model, template: &Template, context: &mut Context) -> Parameters {
-    let scope = Scope::new(model, template);
+    let scope = Definitions::new(model, template);
     // In this order each value finds those that it needs already there, however long the chain.
     for decl in model.order.iter().map(|id| &model.tree[*id]) {
         if let DeclKind::Var { .. } | DeclKind::Assignment { .. } = decl.kind {
@@ -83,7 +83,10 @@ pub(crate) fn evaluate(model: &Model, template: &Template, context: &mut Context
 }
 
 /// One member of an extension's configuration.
-fn setting(scope: &Scope, Entry { key, value }: &Entry) -> Result<(EcoString, Value), EvalError> {
+fn setting(
+    scope: &Definitions,
+    Entry { key, value }: &Entry,
+) -> Result<(EcoString, Value), EvalError> {
     let name = scope.evaluate(&term::json(key))?;
     let value = match &value.kind {
         TermKind::Call(function, args) if function == "getSecret" => {

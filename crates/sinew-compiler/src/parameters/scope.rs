@@ -12,7 +12,7 @@ use crate::term::{self, Term, TermKind};
 type Evaluated = Result<Value, EvalError>;
 
 /// Answers `parameters()`, `variables()` and the user's functions.
-pub(super) struct Scope {
+pub(super) struct Definitions {
     /// By name: an object that has the value under that name, perhaps by way of a `copy`.
     declared: FxHashMap<EcoString, Value>,
     functions: Object,
@@ -22,7 +22,7 @@ pub(super) struct Scope {
     budget: Budget,
 }
 
-impl Scope {
+impl Definitions {
     pub(super) fn new(model: &Model, template: &Template) -> Self {
         let declared = template.variables.iter().chain(&template.parameters).filter_map(|entry| {
             let holder = term::json(&Term::object([entry.clone()]));
@@ -122,7 +122,7 @@ impl Scope {
     }
 }
 
-impl sinew_arm::Host for Scope {
+impl sinew_arm::Host for Definitions {
     fn call(&self, name: &str, arguments: &[Value]) -> Option<Evaluated> {
         if let Some(function) = self.functions.get(name) {
             return Some(self.function(function, arguments));

@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use ecow::EcoString;
 use rustc_hash::FxHashMap;
-use sinew_arm::Value;
+use sinew_arm::{TargetScope, Value};
 use sinew_types::{Bounds, Flags};
 
 use super::{Alias, Declared, Discriminated, Kinds, ObjectType, Property, Rest, Type};
 use crate::exports::{self, members};
 use crate::marks::DERIVED;
-use crate::target_scope::TargetScope;
 
 /// Definitions that refer to each other more deeply than this are `any`.
 const MAX_DEPTH: usize = 100;
@@ -77,7 +76,12 @@ impl Interface {
         };
         let (params, outputs) = (section("parameters"), section("outputs"));
         let schema = template.get("$schema").and_then(Value::as_str);
-        let interface = Self::new(schema.and_then(target_scope), params, outputs, reader.exports());
+        let interface = Self::new(
+            schema.and_then(TargetScope::of_known_schema),
+            params,
+            outputs,
+            reader.exports(),
+        );
         Self { _aliases: reader.aliases.into_values().collect(), ..interface }
     }
 }
@@ -223,15 +227,4 @@ fn described(property: Property, schema: &Value) -> Property {
 
 fn is_expression(value: &Value) -> bool {
     value.as_str().is_some_and(|text| text.starts_with('['))
-}
-
-fn target_scope(schema_url: &str) -> Option<TargetScope> {
-    let file = schema_url.rsplit('/').next()?.trim_end_matches('#').to_ascii_lowercase();
-    match file.strip_suffix("deploymenttemplate.json")? {
-        "" => Some(TargetScope::ResourceGroup),
-        "subscription" => Some(TargetScope::Subscription),
-        "managementgroup" => Some(TargetScope::ManagementGroup),
-        "tenant" => Some(TargetScope::Tenant),
-        _ => None,
-    }
 }

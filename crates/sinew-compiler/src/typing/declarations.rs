@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use sinew_arm::TargetScope;
 use sinew_syntax::{Decl, DeclId, DeclKind, ExprId, Function, TypeId};
 use sinew_types::Flags;
 
@@ -10,7 +11,6 @@ use super::Checker;
 use super::expect::Site;
 use crate::builtins::decorators::Target;
 use crate::model::Symbol;
-use crate::target_scope::TargetScope;
 use crate::types::{Export, Interface, Property, Signature, Type};
 
 impl Checker<'_> {

@@ -8,7 +8,7 @@ use sinew_syntax::{DeclId, DeclKind, ExprId};
 
 use super::Checker;
 use super::scopes::MAX_ANCESTORS;
-use crate::model::{Scope, Symbol};
+use crate::model::{DeclaredScope, Symbol};
 
 impl Checker<'_> {
     pub(super) fn check_duplicate_deployments(&mut self) {
@@ -97,8 +97,8 @@ impl Identity<'_, '_> {
         }
         self.literal(model.body_property(id, "name")?)?;
         let owner = match (resource.and_then(|it| it.parent), model.scope(id)) {
-            (Some(owner), _) | (None, Scope::Resource(owner)) => owner,
-            (None, Scope::Inherited) => {
+            (Some(owner), _) | (None, DeclaredScope::Resource(owner)) => owner,
+            (None, DeclaredScope::Inherited) => {
                 return write!(self.text, " in {}", model.target_scope.function()).ok();
             }
             (None, _) => {

@@ -1,38 +1,23 @@
 //! Where resources and modules may be deployed.
 
+use sinew_arm::TargetScope;
 use sinew_source::Span;
 use sinew_syntax::{DeclId, Deployable};
 use sinew_types::Scopes;
 
 use super::Checker;
-use crate::model::{Resource, Scope};
-use crate::target_scope::TargetScope;
+use crate::model::{DeclaredScope, Resource};
 use crate::types::{Kinds, Role};
 
 /// How many parents and scopes are followed to find where a resource lies.
 pub(super) const MAX_ANCESTORS: usize = 64;
 
-impl TargetScope {
-    pub(super) const ALL: [Self; 4] =
-        [Self::ResourceGroup, Self::Subscription, Self::ManagementGroup, Self::Tenant];
-
-    /// The function that names such a scope, which is also how `targetScope` spells it.
-    pub(super) fn function(self) -> &'static str {
-        match self {
-            Self::Tenant => "tenant",
-            Self::ManagementGroup => "managementGroup",
-            Self::Subscription => "subscription",
-            Self::ResourceGroup => "resourceGroup",
-        }
-    }
-
-    fn flag(self) -> Scopes {
-        match self {
-            Self::Tenant => Scopes::TENANT,
-            Self::ManagementGroup => Scopes::MANAGEMENT_GROUP,
-            Self::Subscription => Scopes::SUBSCRIPTION,
-            Self::ResourceGroup => Scopes::RESOURCE_GROUP,
-        }
+fn flag(scope: TargetScope) -> Scopes {
+    match scope {
+        TargetScope::Tenant => Scopes::TENANT,
+        TargetScope::ManagementGroup => Scopes::MANAGEMENT_GROUP,
+        TargetScope::Subscription => Scopes::SUBSCRIPTION,
+        TargetScope::ResourceGroup => Scopes::RESOURCE_GROUP,
     }
 }
 
@@ -48,7 +33,7 @@ impl Checker<'_> {
                 format!("the module's `targetScope` is '{needed}', but it is not deployed to one"),
             );
             self.help(format!("give it `scope: {needed}(…)`"));
-        } else if matches!(scope, Scope::ManagementGroup { .. }) {
+        } else if matches!(scope, DeclaredScope::ManagementGroup { .. }) {
             let code = match here {
                 TargetScope::Subscription => "BCP115",
                 TargetScope::ResourceGroup => "BCP116",
@@ -70,7 +55,7 @@ impl Checker<'_> {
     ) {
         let Some((scope, span)) = self.sound_scope(id) else { return };
         if resource.parent.is_some() {
-            if scope != Scope::Inherited {
+            if scope != DeclaredScope::Inherited {
                 self.error(
                     "BCP164",
                     span,
@@ -88,19 +73,21 @@ impl Checker<'_> {
             });
         let is_limited = allowed != Scopes::NONE && !allowed.has(Scopes::EXTENSION);
         match (scope, self.kind_of(scope)) {
-            (Scope::Resource(owner), _) if self.model.resource(owner.decl).is_none() => {
+            (DeclaredScope::Resource(owner), _) if self.model.resource(owner.decl).is_none() => {
                 self.error("BCP135", span, "a module cannot be the scope of a resource");
             }
-            (Scope::Resource(owner), _) if self.model.extension_type(owner.decl).is_some() => {
+            (DeclaredScope::Resource(owner), _)
+                if self.model.extension_type(owner.decl).is_some() =>
+            {
                 self.error("BCP135", span, "an extension's resource cannot be a scope");
             }
-            (Scope::Resource(_), _) | (_, None) => {}
+            (DeclaredScope::Resource(_), _) | (_, None) => {}
             (_, Some(kind))
                 if is_limited
-                    && !allowed.has(kind.flag())
+                    && !allowed.has(flag(kind))
                     && self.model.body_property(id, "parent").is_none() =>
             {
-                let allowed = TargetScope::ALL.into_iter().filter(|it| allowed.has(it.flag()));
+                let allowed = TargetScope::ALL.into_iter().filter(|it| allowed.has(flag(*it)));
                 let allowed: Vec<_> = allowed.map(TargetScope::function).collect();
                 self.error(
                     "BCP135",
@@ -122,22 +109,22 @@ impl Checker<'_> {
     }
 
     /// A declaration's scope and where to report on it, unless it is malformed, which is reported.
-    fn sound_scope(&mut self, id: DeclId) -> Option<(Scope, Span)> {
+    fn sound_scope(&mut self, id: DeclId) -> Option<(DeclaredScope, Span)> {
         let Some(value) = self.model.body_property(id, "scope") else {
             let body = self.tree[id].deployable()?.body;
             return (!self.type_of(body).is_error())
-                .then_some((Scope::Inherited, self.tree[id].name.span));
+                .then_some((DeclaredScope::Inherited, self.tree[id].name.span));
         };
         let (scope, span, ty) = (self.model.scope(id), self.span(value), self.type_of(value));
         let is_scope = ty.is_deployable() || ty.members().iter().any(|it| it.role() == Role::Scope);
         match scope {
             _ if ty.is_error() || self.model.is_cyclic(id) => {}
-            Scope::Invalid if ty.is_unknown() => {
+            DeclaredScope::Invalid if ty.is_unknown() => {
                 self.error("BCP176", span, "a scope cannot be of type `any`")
             }
             // A scope that a condition chooses is reported when it is lowered.
-            Scope::Invalid if is_scope => {}
-            _ if scope == Scope::Invalid || ty.kinds() == Kinds::ARRAY => {
+            DeclaredScope::Invalid if is_scope => {}
+            _ if scope == DeclaredScope::Invalid || ty.kinds() == Kinds::ARRAY => {
                 self.error(
                     "BCP036",
                     span,
@@ -150,14 +137,14 @@ impl Checker<'_> {
     }
 
     /// `None` for an ordinary resource.
-    fn kind_of(&self, scope: Scope) -> Option<TargetScope> {
+    fn kind_of(&self, scope: DeclaredScope) -> Option<TargetScope> {
         match scope {
-            Scope::Inherited => Some(self.model.target_scope),
-            Scope::Tenant => Some(TargetScope::Tenant),
-            Scope::ManagementGroup { .. } => Some(TargetScope::ManagementGroup),
-            Scope::Subscription { .. } => Some(TargetScope::Subscription),
-            Scope::ResourceGroup { .. } => Some(TargetScope::ResourceGroup),
-            Scope::Resource(owner) => match self.model.resource(owner.decl)?.ty.as_ref()? {
+            DeclaredScope::Inherited => Some(self.model.target_scope),
+            DeclaredScope::Tenant => Some(TargetScope::Tenant),
+            DeclaredScope::ManagementGroup { .. } => Some(TargetScope::ManagementGroup),
+            DeclaredScope::Subscription { .. } => Some(TargetScope::Subscription),
+            DeclaredScope::ResourceGroup { .. } => Some(TargetScope::ResourceGroup),
+            DeclaredScope::Resource(owner) => match self.model.resource(owner.decl)?.ty.as_ref()? {
                 ty if ty.is("Microsoft.Resources/resourceGroups") => {
                     Some(TargetScope::ResourceGroup)
                 }
@@ -166,7 +153,7 @@ impl Checker<'_> {
                 }
                 _ => None,
             },
-            Scope::Invalid => None,
+            DeclaredScope::Invalid => None,
         }
     }
 
@@ -178,17 +165,23 @@ impl Checker<'_> {
             let scope = self.model.scope(id);
             id = match (self.model.resource(id).and_then(|it| it.parent), scope) {
                 (Some(parent), _) => parent.decl,
-                (_, Scope::Resource(_))
+                (_, DeclaredScope::Resource(_))
                     if self.kind_of(scope) == Some(TargetScope::ResourceGroup) =>
                 {
                     return true;
                 }
-                (_, Scope::Resource(owner)) => owner.decl,
-                (_, Scope::Inherited | Scope::Tenant | Scope::Invalid) => return false,
-                (_, Scope::ManagementGroup { .. }) => {
+                (_, DeclaredScope::Resource(owner)) => owner.decl,
+                (_, DeclaredScope::Inherited | DeclaredScope::Tenant | DeclaredScope::Invalid) => {
+                    return false;
+                }
+                (_, DeclaredScope::ManagementGroup { .. }) => {
                     return !matches!(here, TargetScope::Tenant | TargetScope::ManagementGroup);
                 }
-                (_, Scope::Subscription { id: name } | Scope::ResourceGroup { name, .. }) => {
+                (
+                    _,
+                    DeclaredScope::Subscription { id: name }
+                    | DeclaredScope::ResourceGroup { name, .. },
+                ) => {
                     return name.is_some() || self.kind_of(scope) != Some(here);
                 }
             };

@@ -1,9 +1,9 @@
 //! What built-in functions return.
 
+use sinew_arm::TargetScope;
 use sinew_syntax::{ExprId, ExprKind, Name};
 
 use crate::builtins::functions::Returns;
-use crate::target_scope::TargetScope;
 use crate::types::{Kinds, ObjectType, Property, Rest, Role, Type};
 use crate::typing::Checker;
 
