@@ -2,11 +2,11 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ecow::{EcoString, eco_format};
 
-use crate::{TypeName, Value, has_holes, show_holes};
+use crate::{Recent, TypeName, Value, has_holes, lower_case, show_holes};
 
 /// The id of a resource, resource group, subscription, management group or the tenant (`/`).
 ///
@@ -22,6 +22,15 @@ struct Parsed {
     resource_type: TypeName,
     /// Where the last `/providers/` starts.
     provider_at: Option<usize>,
+    container: OnceLock<Option<ResourceId>>,
+}
+
+/// A longer text is no real id, and not worth its memory.
+const MAX_REMEMBERED_BYTES: usize = 1024;
+
+thread_local! {
+    static PARSED: Recent<EcoString, ResourceId> = Recent::default();
+    static TENANT: ResourceId = ResourceId::new(EcoString::new(), TENANT_TYPE.into(), None);
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -48,6 +57,17 @@ const TENANT_TYPE: &str = "Microsoft.Resources/tenants";
 impl ResourceId {
     /// Repeated and trailing slashes are ignored, as Azure ignores them.
     pub fn parse(text: &str) -> Result<Self, IdError> {
+        if let Some(id) = PARSED.with(|recent| recent.get(text)) {
+            return Ok(id);
+        }
+        let id = Self::read(text)?;
+        if id.0.text == text && text.len() <= MAX_REMEMBERED_BYTES {
+            PARSED.with(|recent| recent.keep(id.0.text.clone(), id.clone()));
+        }
+        Ok(id)
+    }
+
+    fn read(text: &str) -> Result<Self, IdError> {
         let malformed = || IdError::Malformed(show_holes(text).into_owned());
         if text.len() > 2 * MAX_SEGMENTS && segments(text).nth(MAX_SEGMENTS).is_some() {
             return Err(IdError::TooDeep);
@@ -94,13 +114,13 @@ impl ResourceId {
     }
 
     fn new(text: EcoString, resource_type: TypeName, provider_at: Option<usize>) -> Self {
-        let mut key = text.as_str().to_lowercase().into_bytes();
+        let mut key = lower_case(&text).into_bytes();
         key.iter_mut().for_each(|byte| *byte = if *byte == b'/' { 0 } else { *byte });
-        Self(Arc::new(Parsed { text, key, resource_type, provider_at }))
+        Self(Arc::new(Parsed { text, key, resource_type, provider_at, container: OnceLock::new() }))
     }
 
     pub fn tenant() -> Self {
-        Self::new(EcoString::new(), TENANT_TYPE.into(), None)
+        TENANT.with(Self::clone)
     }
 
     pub fn subscription(id: &str) -> Self {
@@ -134,7 +154,9 @@ impl ResourceId {
         {
             return Ok(Self::resource_group(subscription, name));
         }
-        let mut text = format!("{}/providers/{namespace}", self.0.text);
+        let room = self.0.text.len() + "/providers//".len() + resource_type.len() + name.len();
+        let mut text = String::with_capacity(room);
+        text.extend([&self.0.text, "/providers/", namespace]);
         for (kind, name) in kinds.split('/').zip(names) {
             text.extend(["/", kind, "/", name]);
         }
@@ -143,14 +165,14 @@ impl ResourceId {
 
     /// A child of this resource; `kind` is the last segment of the child's type.
     pub fn child(&self, kind: &str, name: &str) -> Self {
-        let text = eco_format!("{}/{kind}/{name}", self.0.text);
+        let text = [&self.0.text, "/", kind, "/", name].concat().into();
         Self::new(text, self.0.resource_type.child(kind), self.0.provider_at)
     }
 
     /// The same id with another last segment.
     pub fn renamed(&self, name: &str) -> Self {
         let start = &self.0.text[..self.0.text.len() - self.name().len()];
-        Self::new(eco_format!("{start}{name}"), self.0.resource_type.clone(), self.0.provider_at)
+        Self::new([start, name].concat().into(), self.0.resource_type.clone(), self.0.provider_at)
     }
 
     /// The id with its holes. [`fmt::Display`] gives the form for people.
@@ -224,9 +246,8 @@ impl ResourceId {
 
     /// The resource that this one is a child of.
     pub fn parent(&self) -> Option<Self> {
-        let parent_type = self.0.resource_type.parent()?;
-        let text = self.0.text.rsplitn(3, '/').nth(2)?;
-        Some(Self::new(text.into(), parent_type, self.0.provider_at))
+        let is_child = self.0.resource_type.bytes().filter(|byte| *byte == b'/').count() > 1;
+        is_child.then(|| self.container())?
     }
 
     /// Itself, and then its parents from the nearest.
@@ -242,13 +263,19 @@ impl ResourceId {
     /// What this id lies directly within: its parent, the resource that it extends, its group,
     /// its subscription or the tenant.
     pub fn container(&self) -> Option<Self> {
-        self.parent().or_else(|| {
-            let text = match self.0.provider_at {
-                Some(at) => &self.0.text[..at],
-                None => self.0.text.rsplitn(3, '/').nth(2)?,
+        let Parsed { text, resource_type, provider_at, container, .. } = &*self.0;
+        let find = || {
+            let without_last = || text.rsplitn(3, '/').nth(2);
+            let text = match (resource_type.parent(), provider_at) {
+                (Some(parent), _) => {
+                    return Some(Self::new(without_last()?.into(), parent, *provider_at));
+                }
+                (None, Some(at)) => &text[..*at],
+                (None, None) => without_last()?,
             };
             if text.is_empty() { Some(Self::tenant()) } else { Self::parse(text).ok() }
-        })
+        };
+        container.get_or_init(find).clone()
     }
 
     /// Whether `other` is this id or lies anywhere beneath it.

@@ -31,7 +31,7 @@ impl TypeName {
     }
 
     pub fn child(&self, kind: &str) -> Self {
-        Self(ecow::eco_format!("{}/{kind}", self.0))
+        [&self.0, "/", kind].concat().into()
     }
 }
 
@@ -57,7 +57,9 @@ impl AsRef<str> for TypeName {
 
 impl<T: AsRef<str> + ?Sized> PartialEq<T> for TypeName {
     fn eq(&self, other: &T) -> bool {
-        self.0.eq_ignore_ascii_case(other.as_ref())
+        let other = other.as_ref();
+        // Most are spelt alike, which is quicker to see.
+        self.0.len() == other.len() && (self.0 == other || self.0.eq_ignore_ascii_case(other))
     }
 }
 

@@ -48,13 +48,15 @@ pub(crate) struct Step<'a> {
 }
 
 impl History {
-    pub(crate) fn record(Rehearsal { cloud, before, deployments, schemas }: &Rehearsal) -> Self {
+    pub(crate) fn record(rehearsal: &Rehearsal) -> Self {
+        let Rehearsal { cloud, before, deployments, schemas, skips_second_run } = rehearsal;
+        let again = if *skips_second_run { &[] } else { &deployments[..] };
         let (mut cloud, mut history) =
             (cloud.clone(), Self { schemas: schemas.clone(), ..Self::default() });
         // Going past a limit takes the whole budget, which is not worth spending twice.
         let mut cut_short = FxHashSet::default();
         let rounds: [(u32, usize, &[Deployment]); 3] =
-            [(0, 0, before), (1, before.len(), deployments), (2, before.len(), deployments)];
+            [(0, 0, before), (1, before.len(), deployments), (2, before.len(), again)];
         for (run, first, round) in rounds {
             for (position, what) in round.iter().enumerate() {
                 let (deployment, index) = (first + position, history.attempts.len());

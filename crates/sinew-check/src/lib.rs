@@ -44,11 +44,13 @@ pub struct Rehearsal {
     pub deployments: Vec<Deployment>,
     /// Azure's, if they are installed.
     pub schemas: Option<Schemas>,
+    /// For a search that is only about faults of the first run.
+    pub skips_second_run: bool,
 }
 
 impl Rehearsal {
     pub fn new(cloud: Cloud, deployments: Vec<Deployment>) -> Self {
-        Self { cloud, before: Vec::new(), deployments, schemas: None }
+        Self { cloud, before: Vec::new(), deployments, schemas: None, skips_second_run: false }
     }
 }
 

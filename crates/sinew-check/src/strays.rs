@@ -1,9 +1,10 @@
 //! The keys and values of a body that its schema lacks, and what they may have been meant to be.
 
 use ecow::EcoString;
-use sinew_arm::path::Found;
-use sinew_arm::{Object, Value, show_holes};
+use sinew_arm::path::{Found, Trail};
+use sinew_arm::{Object, Recent, ResourceId, Value, show_holes};
 use sinew_catalog::condition::is_set;
+use sinew_engine::Operation;
 use sinew_source::Pointer;
 use sinew_source::spelling::typos;
 use sinew_types::{Flags, Schemas, Shape};
@@ -15,6 +16,11 @@ const MAX_TYPOS: usize = 2;
 const LETTERS_PER_TYPO: usize = 5;
 /// They stand at many levels, and are no settings.
 const EVERYWHERE: [&str; 4] = ["etag", "id", "name", "type"];
+
+thread_local! {
+    /// The last body of each resource that had no strays, with its schemas and API version.
+    static CLEAN: Recent<ResourceId, (Schemas, EcoString, Object)> = Recent::default();
+}
 
 pub(crate) struct Stray {
     pub at: Pointer,
@@ -34,14 +40,25 @@ pub(crate) struct Guess {
 struct Level<'a> {
     shape: Shape<'a>,
     object: &'a Object,
-    at: Pointer,
+    at: Trail<'a>,
     outer: Option<&'a Level<'a>>,
 }
 
 /// Those that surely have a value.
-pub(crate) fn of(shape: Shape<'_>, body: &Object) -> Vec<Stray> {
-    let mut strays = Vec::new();
-    Level { shape, object: body, at: Pointer::root(), outer: None }.search(&mut strays);
+pub(crate) fn of(schemas: &Schemas, write: &Operation) -> Vec<Stray> {
+    let Operation { id, resource_type, api_version, body, .. } = write;
+    if let Some((judge, version, clean)) = CLEAN.with(|it| it.get(id))
+        && judge.is_clone_of(schemas)
+        && version == *api_version
+        && clean.is_identical(body)
+    {
+        return Vec::new();
+    }
+    let (shape, mut strays) = (schemas.shape(resource_type, api_version), Vec::new());
+    Level { shape, object: body, at: Trail::Start, outer: None }.search(&mut strays);
+    if strays.is_empty() {
+        CLEAN.with(|it| it.keep(id.clone(), (schemas.clone(), api_version.clone(), body.clone())));
+    }
     strays
 }
 
@@ -70,10 +87,15 @@ impl Level<'_> {
             return;
         }
         for (key, value) in self.object.iter() {
-            let (shape, at) = (self.shape.key(key), self.at.key(key));
+            let (shape, at) = (self.shape.key(key), Trail::Key(&self.at, key));
             if shape.is_empty() && is_set(Found::Value(value)) == Some(true) {
                 let guess = self.guess(key, value);
-                strays.push(Stray { at, key: show_holes(key).into(), misfit: None, guess });
+                strays.push(Stray {
+                    at: at.pointer(),
+                    key: show_holes(key).into(),
+                    misfit: None,
+                    guess,
+                });
             } else if !self.is_read_only(key) {
                 self.search_value(key, shape, value, at, strays);
             }
@@ -85,13 +107,13 @@ impl Level<'_> {
         key: &str,
         shape: Shape<'_>,
         value: &Value,
-        at: Pointer,
+        at: Trail<'_>,
         strays: &mut Vec<Stray>,
     ) {
         match (misfits::of(&shape, value), value) {
             (guess @ Some(_), _) => {
                 strays.push(Stray {
-                    at,
+                    at: at.pointer(),
                     key: show_holes(key).into(),
                     misfit: Some(value.clone()),
                     guess,
@@ -103,7 +125,7 @@ impl Level<'_> {
             (_, Value::Array(items)) => {
                 let shape = shape.item();
                 for (index, item) in items.iter().enumerate() {
-                    self.search_value(key, shape.clone(), item, at.index(index), strays);
+                    self.search_value(key, shape.clone(), item, Trail::Index(&at, index), strays);
                 }
             }
             _ => {}

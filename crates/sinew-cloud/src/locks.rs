@@ -56,6 +56,9 @@ impl Cloud {
     }
 
     pub(crate) fn lock_on(&self, scope: &ResourceId, access: Access) -> Option<&Arc<Record>> {
+        if !self.store.has_claims_in(scope) {
+            return None;
+        }
         let find = |level| self.store.rival(scope, scope, &level_claim(level));
         find("ReadOnly").or_else(|| find("CanNotDelete").filter(|_| access == Access::Delete))
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use sinew_arm::{Kind, Object, ResourceId, Unknown, Value, object};
+use sinew_arm::{Kind, Object, ResourceId, Unknown, Value, lower_case, object};
 use sinew_catalog::collections::{self, Collection, Form, ListWriter};
 use sinew_source::Pointer;
 
@@ -218,7 +218,7 @@ pub(crate) fn open(id: &ResourceId, known: Object) -> Object {
 }
 
 pub(crate) fn unknown(id: &ResourceId) -> Unknown {
-    Unknown::new(Kind::Object, id.name(), id.as_str().to_lowercase())
+    Unknown::new(Kind::Object, id.name(), lower_case(id.as_str()))
 }
 
 fn is_entry(id: &ResourceId) -> bool {

@@ -204,6 +204,10 @@ impl Store {
         [Box::new(after) as Box<dyn Iterator<Item = _>>, Box::new(before)]
     }
 
+    pub(crate) fn has_claims_in(&self, scope: &ResourceId) -> bool {
+        self.claims.contains_key(scope)
+    }
+
     /// The records that make a claim.
     pub(crate) fn claimants(
         &self,

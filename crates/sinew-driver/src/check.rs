@@ -24,10 +24,6 @@ pub struct Check {
     pub baseline: Option<PathBuf>,
     /// Whether all findings are first written to the baseline.
     pub updates_baseline: bool,
-    /// Whether [`Checked::outlines`] is wanted, which costs another rehearsal.
-    pub wants_outlines: bool,
-    /// Whether [`Checked::inputs`] is wanted.
-    pub wants_inputs: bool,
 }
 
 /// Which form of the templates is rehearsed.
@@ -41,11 +37,9 @@ pub enum Form {
 
 pub struct Checked {
     pub summary: Summary,
-    pub outlines: Vec<Outline>,
-    /// The files on which it depends.
-    pub inputs: Vec<PathBuf>,
     /// The baseline that was written, and how many findings it holds.
     pub new_baseline: Option<(PathBuf, usize)>,
+    selected: Selected,
 }
 
 impl Check {
@@ -76,9 +70,7 @@ impl Check {
         summary.add_unpaired(&found.left_over);
         summary.changes.extend(orphans.into_iter().map(|change| (None, change)));
         summary.since = self.since.clone();
-        let inputs = if self.wants_inputs { inputs(&selected) } else { Vec::new() };
-        let outlines = if self.wants_outlines { outlines(stacks) } else { Vec::new() };
-        Ok(Checked { summary, outlines, inputs, new_baseline })
+        Ok(Checked { summary, new_baseline, selected })
     }
 
     fn is_safe(&self, settings: &Settings) -> bool {
@@ -163,12 +155,17 @@ fn write_baseline(
     Ok((baseline, (path, findings().count())))
 }
 
-fn inputs(Selected { stacks, files, workspace, .. }: &Selected) -> Vec<PathBuf> {
-    let read = stacks.iter().flat_map(LoadedStack::inputs);
-    read.chain(files.iter().cloned()).chain(workspace.config_files()).collect()
-}
+impl Checked {
+    /// The files on which it depends.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let Selected { stacks, files, workspace, .. } = &self.selected;
+        let read = stacks.iter().flat_map(LoadedStack::inputs);
+        read.chain(files.iter().cloned()).chain(workspace.config_files()).collect()
+    }
 
-fn outlines(stacks: &[LoadedStack]) -> Vec<Outline> {
-    let of = |stack: &LoadedStack| isolated(|| sinew_check::rehearse(stack.rehearsal()).outlines());
-    stacks.iter().filter_map(|stack| of(stack).ok()).flatten().collect()
+    /// They cost another rehearsal.
+    pub fn outlines(&self) -> Vec<Outline> {
+        let of = |it: &LoadedStack| isolated(|| sinew_check::rehearse(it.rehearsal()).outlines());
+        self.selected.stacks.iter().filter_map(|stack| of(stack).ok()).flatten().collect()
+    }
 }

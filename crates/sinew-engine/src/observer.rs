@@ -1,4 +1,4 @@
-//! What an editor, which waits for a run, wants of it. By default, nothing.
+//! What an editor or a search, which waits for a run, wants of it. By default, nothing.
 
 use std::sync::Arc;
 

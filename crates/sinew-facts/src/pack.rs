@@ -1,7 +1,7 @@
 //! Compiled facts, of which only the types and kinds that are asked for are ever decoded.
 //!
-//! A pack is the number of types, an entry for each in the order of their hashes, and their
-//! records. It lives only inside one binary, so its layout has no version.
+//! A pack is the number of types, an entry for each in the order of their hashes, a directory of
+//! kinds, and the types' records. It lives only inside one binary, so its layout has no version.
 
 use std::any::Any;
 use std::collections::BTreeMap;
@@ -12,8 +12,11 @@ use sinew_arm::TypeName;
 
 use crate::{Fact, Gate, Kind, OpenGates};
 
-/// A type's hash, a bit for each kind that it may have, and the offset of its record.
-type Entry = [[u8; 4]; 3];
+/// A type's hash, and the offset of its record from the start of the directory.
+type Entry = [[u8; 4]; 2];
+
+/// For each kind, the places among the entries of the types that have it.
+type Directory<Bytes> = Vec<(&'static str, Bytes)>;
 
 /// A type's name and depth, and its rows by the name of their kind.
 type Record<Name, Bytes> = (Name, Depth, Vec<(&'static str, Bytes)>);
@@ -21,6 +24,7 @@ type Record<Name, Bytes> = (Name, Depth, Vec<(&'static str, Bytes)>);
 pub struct Pack {
     entries: &'static [Entry],
     records: &'static [u8],
+    directory: OnceLock<Directory<&'static [u8]>>,
     opened: Box<[OnceLock<Box<TypeFacts>>]>,
 }
 
@@ -62,7 +66,8 @@ impl Pack {
         let count = u32::from_le_bytes(*count) as usize;
         let (entries, records) = rest.split_at(count * size_of::<Entry>());
         let opened = std::iter::repeat_with(OnceLock::new).take(count).collect();
-        Self { entries: entries.as_chunks().0.as_chunks().0, records, opened }
+        let entries = entries.as_chunks().0.as_chunks().0;
+        Self { entries, records, directory: OnceLock::new(), opened }
     }
 
     pub fn get(&self, name: &str) -> Option<&TypeFacts> {
@@ -75,8 +80,10 @@ impl Pack {
 
     /// Every type that has rows of a kind, in no useful order.
     pub fn having<K: Kind>(&self) -> impl Iterator<Item = &TypeFacts> {
-        let may_have = |at: &usize| u32::from_le_bytes(self.entries[*at][1]) & bit(K::NAME) != 0;
-        (0..self.entries.len()).filter(may_have).map(|at| self.at(at)).filter(|it| it.has::<K>())
+        let directory = self.directory.get_or_init(|| decode(self.records));
+        let places = directory.iter().filter(|(kind, _)| *kind == K::NAME);
+        let places = places.flat_map(|(_, places)| places.as_chunks().0);
+        places.map(|at| self.at(u32::from_le_bytes(*at) as usize))
     }
 
     pub fn types(&self) -> impl Iterator<Item = &TypeFacts> {
@@ -85,7 +92,7 @@ impl Pack {
 
     fn at(&self, index: usize) -> &TypeFacts {
         self.opened[index].get_or_init(|| {
-            let bytes = &self.records[u32::from_le_bytes(self.entries[index][2]) as usize..];
+            let bytes = &self.records[u32::from_le_bytes(self.entries[index][1]) as usize..];
             let (name, depth, kinds): Record<&str, &[u8]> = decode(bytes);
             let rows = |(kind, bytes)| Rows {
                 kind,
@@ -167,10 +174,15 @@ impl Writer {
 
     pub(crate) fn finish(self) -> Vec<u8> {
         let mut pack = Vec::from((self.types.len() as u32).to_le_bytes());
-        let mut records = Vec::new();
-        for ((hash, _), record @ (.., kinds)) in &self.types {
-            let bits = kinds.iter().fold(0, |bits, (kind, _)| bits | bit(kind));
-            pack.extend([*hash, bits, records.len() as u32].map(u32::to_le_bytes).as_flattened());
+        let mut places = BTreeMap::<_, Vec<u8>>::new();
+        for (at, (.., kinds)) in (0_u32..).zip(self.types.values()) {
+            kinds
+                .iter()
+                .for_each(|(kind, _)| places.entry(*kind).or_default().extend(at.to_le_bytes()));
+        }
+        let mut records = encode(&Directory::from_iter(places));
+        for ((hash, _), record) in &self.types {
+            pack.extend([*hash, records.len() as u32].map(u32::to_le_bytes).as_flattened());
             records.extend(encode(record));
         }
         pack.extend(records);
@@ -182,11 +194,6 @@ impl Writer {
 pub(crate) fn hash(name: &str) -> u32 {
     let step = |hash: u32, byte: u8| (hash ^ u32::from(byte | 0x20)).wrapping_mul(0x0100_0193);
     name.bytes().fold(0x811c_9dc5, step)
-}
-
-/// Two kinds may share one.
-fn bit(kind: &str) -> u32 {
-    1 << (hash(kind) % u32::BITS)
 }
 
 pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {

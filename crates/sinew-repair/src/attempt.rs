@@ -112,7 +112,9 @@ impl Attempt<'_, '_> {
         varies: bool,
     ) -> Result<Vec<(usize, Outcome)>, Refusal> {
         for _ in 0..MAX_FOLLOW_UPS {
-            let rehearse = |case, known| self.rehearse(case, known, acyclic, &revision.draft);
+            let rehearse = |case: &Case<'_>, known| {
+                self.outcome(case, known, acyclic, case.run(&revision.draft, self.settings))
+            };
             let affected = Vec::from_iter(self.affected_by(&revision.draft));
             let outcomes: Vec<_> = affected
                 .par_iter()
@@ -127,8 +129,12 @@ impl Attempt<'_, '_> {
                 (None, Some((case, given))) => {
                     let stack = self.cases[*case].0.stack;
                     let others = given.after.other_values(Some(&given.before)).into_par_iter();
-                    let others = others.map(|values| {
-                        self.rehearse(&Case { stack, values }, None, acyclic, &revision.draft)
+                    let others = others.filter_map(|values| {
+                        let case = Case { stack, values };
+                        let after = case.run(&revision.draft, self.settings);
+                        // Without a finding, there is no need to know which were there before.
+                        (!after.findings.is_empty())
+                            .then(|| self.outcome(&case, None, acyclic, after))
                     });
                     others.filter(|it| it.is_as_deployable_as(given)).collect()
                 }
@@ -162,17 +168,17 @@ impl Attempt<'_, '_> {
         outcomes.iter().find(|(case, _)| self.target.is_none_or(|it| it.case == *case))
     }
 
-    fn rehearse(
+    fn outcome(
         &self,
         case: &Case<'_>,
         known: Option<Arc<Trial>>,
         acyclic: Option<&Draft>,
-        rewritten: &Draft,
+        after: Trial,
     ) -> Outcome {
         Outcome {
             before: known.unwrap_or_else(|| Arc::new(case.run(self.draft, self.settings))),
             acyclic: acyclic.map(|draft| case.run(draft, self.settings)),
-            after: case.run(rewritten, self.settings),
+            after,
             values: case.values.clone(),
         }
     }

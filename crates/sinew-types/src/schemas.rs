@@ -38,6 +38,10 @@ impl Schemas {
         })))
     }
 
+    pub fn is_clone_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     pub fn resource(
         &self,
         name: &str,

@@ -1,9 +1,8 @@
 //! Installing Azure's resource schemas in sinew's cache, and opening them.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use ignore::WalkBuilder;
 use sinew_http::{Http, NetworkError, Request, variable};
@@ -73,7 +72,7 @@ impl SchemaStore {
     /// The installed schemas, if there are any.
     pub fn open(&self) -> Result<Option<Schemas>, SchemaError> {
         match File::open(&self.pack) {
-            Ok(file) => Schemas::open(PackFile(Mutex::new(file)))
+            Ok(file) => Schemas::open(PackFile(file))
                 .map(Some)
                 .map_err(|error| SchemaError::Pack(self.pack.clone(), error)),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
@@ -138,12 +137,10 @@ impl SchemaStore {
     }
 }
 
-struct PackFile(Mutex<File>);
+struct PackFile(File);
 
 impl PackBytes for PackFile {
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        let mut file = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(offset))?;
-        file.read_exact(buffer)
+        positioned_io::ReadAt::read_exact_at(&self.0, offset, buffer)
     }
 }

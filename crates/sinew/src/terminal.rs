@@ -7,6 +7,8 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use anstream::ColorChoice;
+use anstream::adapter::strip_str;
 use anyhow::{Context, Result};
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
@@ -28,7 +30,9 @@ pub(crate) fn emit(data: impl AsRef<[u8]>) -> Result<()> {
 
 /// Writes text for people, with its colours if the terminal and `NO_COLOR` allow them.
 pub(crate) fn show(text: &str) -> Result<()> {
-    write(anstream::stdout().lock(), without_commands(text).as_bytes())
+    let out = anstream::stdout().lock();
+    let text = in_one_piece(text, out.current_choice());
+    write(out, text.as_bytes())
 }
 
 /// A reader that has seen enough, as `head` has, is no error: the command goes on unread.
@@ -49,7 +53,14 @@ pub(crate) fn has_reader_left() -> bool {
 
 /// Like [`show`], on standard error, where there is nowhere left to report a failure.
 pub(crate) fn tell(text: &str) {
-    let _ = anstream::stderr().write_all(without_commands(text).as_bytes());
+    let mut out = anstream::stderr();
+    let _ = out.write_all(in_one_piece(text, out.current_choice()).as_bytes());
+}
+
+/// A stream that takes out colours itself makes a system call for each stretch between them.
+fn in_one_piece(text: &str, colours: ColorChoice) -> String {
+    let text = without_commands(text);
+    if colours == ColorChoice::Never { strip_str(&text).to_string() } else { text }
 }
 
 /// Azure Pipelines and GitHub Actions obey these wherever they stand in a line of a log.

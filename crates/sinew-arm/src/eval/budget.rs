@@ -2,15 +2,13 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use super::{EvalError, Suppositions};
-use crate::Value;
+use crate::value::{Excess, Scale};
+use crate::{MAX_VALUE_BYTES, MAX_VALUE_DEPTH, Value};
 
 /// A step is about 50 nanoseconds of work, or [`BYTES_PER_STEP`] of memory.
 pub const MAX_STEPS: u64 = 20_000_000;
 /// Of expressions, the JSON around them, and the variables and functions that they use.
 pub const MAX_DEPTH: u32 = 400;
-/// Twice the size that Azure allows a whole expanded template.
-pub const MAX_VALUE_BYTES: usize = 8 << 20;
-pub const MAX_VALUE_DEPTH: usize = 256;
 
 const BYTES_PER_STEP: usize = 32;
 
@@ -31,8 +29,12 @@ impl Budget {
         Self { suppositions: Some(suppositions), ..Self::default() }
     }
 
-    pub(super) fn suppositions(&self) -> Option<&Suppositions> {
+    pub(crate) fn suppositions(&self) -> Option<&Suppositions> {
         self.suppositions.as_deref()
+    }
+
+    pub(crate) fn spent(&self) -> u64 {
+        self.steps.get()
     }
 
     pub fn spend(&self, steps: usize) -> Result<(), EvalError> {
@@ -57,7 +59,7 @@ impl Budget {
     /// Pays for text before it is built.
     pub(crate) fn reserve(&self, bytes: usize) -> Result<(), EvalError> {
         if bytes > MAX_VALUE_BYTES {
-            return Err(too_large());
+            return Err(past_limit(Excess::Size));
         }
         self.spend(bytes / BYTES_PER_STEP)
     }
@@ -73,18 +75,16 @@ impl Budget {
     }
 
     /// Makes sure that `value` can be walked, and says whether there is a secret in it.
-    ///
-    /// Values share their parts, so one that was cheap to build can be vast when written out.
     pub fn weigh(&self, value: &Value) -> Result<bool, EvalError> {
-        let scale = Scale::of(value)?;
-        self.spend(scale.values / 4 + scale.bytes / (8 * BYTES_PER_STEP))?;
+        let scale = Scale::of(value).map_err(past_limit)?;
+        self.spend(scale.values as usize / 4 + scale.bytes as usize / (8 * BYTES_PER_STEP))?;
         Ok(scale.has_secret)
     }
 
     /// Pays for work on every part of `value`, such as storing it.
     pub fn spend_on(&self, value: &Value) -> Result<(), EvalError> {
-        let scale = Scale::of(value)?;
-        self.spend(2 * scale.values + scale.bytes / BYTES_PER_STEP)
+        let scale = Scale::of(value).map_err(past_limit)?;
+        self.spend(2 * scale.values as usize + scale.bytes as usize / BYTES_PER_STEP)
     }
 }
 
@@ -94,41 +94,10 @@ impl Drop for Level<'_> {
     }
 }
 
-#[derive(Default)]
-struct Scale {
-    values: usize,
-    bytes: usize,
-    has_secret: bool,
-}
-
-impl Scale {
-    fn of(value: &Value) -> Result<Self, EvalError> {
-        let mut scale = Self::default();
-        scale.add(value, 0).map(|()| scale)
-    }
-
-    fn add(&mut self, value: &Value, depth: usize) -> Result<(), EvalError> {
-        if depth > MAX_VALUE_DEPTH {
-            let message = format!("a value nests deeper than the limit of {MAX_VALUE_DEPTH}");
-            return Err(EvalError::exhausted(message));
-        }
-        self.values += 1;
-        self.bytes += 2;
-        self.has_secret |= value.is_secret();
-        match value.reveal() {
-            Value::String(text) | Value::Partial(text) => self.bytes += text.len(),
-            Value::Array(items) => items.iter().try_for_each(|item| self.add(item, depth + 1))?,
-            Value::Object(object) => object.iter().try_for_each(|(key, member)| {
-                self.bytes += key.len();
-                self.add(member, depth + 1)
-            })?,
-            _ => {}
-        }
-        if self.bytes > MAX_VALUE_BYTES { Err(too_large()) } else { Ok(()) }
-    }
-}
-
-fn too_large() -> EvalError {
+fn past_limit(excess: Excess) -> EvalError {
     let mebibytes = MAX_VALUE_BYTES >> 20;
-    EvalError::exhausted(format!("a value grows larger than the limit of {mebibytes} MiB"))
+    EvalError::exhausted(match excess {
+        Excess::Depth => format!("a value nests deeper than the limit of {MAX_VALUE_DEPTH}"),
+        Excess::Size => format!("a value grows larger than the limit of {mebibytes} MiB"),
+    })
 }

@@ -15,7 +15,7 @@ use ecow::EcoString;
 use sinew_source::Pointer;
 
 pub use access::get as member;
-pub use budget::{Budget, MAX_DEPTH, MAX_STEPS, MAX_VALUE_BYTES, MAX_VALUE_DEPTH};
+pub use budget::{Budget, MAX_DEPTH, MAX_STEPS};
 pub use derive::derive;
 pub(crate) use derive::digest;
 pub use error::{Cause, EvalError, suggestion};
@@ -137,7 +137,7 @@ impl<'a> Evaluator<'a> {
 
     fn call(&mut self, name: &str, arguments: &[Expr]) -> Evaluated {
         let mut buffer = [0; 32];
-        let lower = lower_case(name, &mut buffer);
+        let lower = function_key(name, &mut buffer);
         if let Some(form) = Self::form(lower) {
             return form(self, arguments);
         }
@@ -230,7 +230,7 @@ impl<'a> Evaluator<'a> {
 /// Whether the evaluator has the function without asking its [`Host`].
 pub fn is_pure_function(name: &str) -> bool {
     let mut buffer = [0; 32];
-    let lower = lower_case(name, &mut buffer);
+    let lower = function_key(name, &mut buffer);
     Evaluator::form(lower).is_some() || functions::find(lower).is_some()
 }
 
@@ -241,8 +241,8 @@ pub fn is_runtime_function(name: &str) -> bool {
     (starts("reference") || starts("list")) && !name.contains('.')
 }
 
-/// Empty for a name that is longer than any built-in function's.
-pub(crate) fn lower_case<'b>(name: &str, buffer: &'b mut [u8; 32]) -> &'b [u8] {
+/// A name in lower case. Empty for a name that is longer than any built-in function's.
+pub(crate) fn function_key<'b>(name: &str, buffer: &'b mut [u8; 32]) -> &'b [u8] {
     let Some(lower) = buffer.get_mut(..name.len()) else { return &[] };
     lower.copy_from_slice(name.as_bytes());
     lower.make_ascii_lowercase();

@@ -261,7 +261,7 @@ impl Evaluator<'_> {
                     .map_err(|error| error.under_index(*position).under_key("copy"))?,
             });
         }
-        Ok(Value::Object(evaluated.into_iter().collect()).secret_if(secret))
+        Ok(Value::Object(evaluated.into()).secret_if(secret))
     }
 
     fn member_key(&mut self, key: &Node, secret: &mut bool) -> Result<EcoString, EvalError> {

@@ -109,7 +109,7 @@ impl<'a> Arguments<'a> {
     /// Appends to text that is being built, within the budget.
     pub(crate) fn append(&self, text: &mut String, more: &str) -> Answer<()> {
         self.budget.reserve(more.len())?;
-        if text.len() + more.len() > crate::eval::MAX_VALUE_BYTES {
+        if text.len() + more.len() > crate::MAX_VALUE_BYTES {
             self.budget.reserve(text.len() + more.len())?;
         }
         text.push_str(more);

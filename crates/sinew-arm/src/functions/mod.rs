@@ -24,7 +24,7 @@ pub(crate) use arguments::{Answer, Arguments, Stop};
 pub(crate) use compare::equal;
 pub(crate) use text::units;
 
-use crate::eval::lower_case;
+use crate::eval::function_key;
 use crate::{Budget, EvalError, Kind, Value, derive};
 
 pub(crate) struct Function<Body = fn(&Arguments<'_>) -> Answer> {
@@ -140,7 +140,7 @@ pub(crate) fn find(lower_name: &[u8]) -> Option<Function> {
 
 /// Calls one of these functions by name.
 pub fn call(name: &str, values: &[Value], budget: &Budget) -> Result<Value, EvalError> {
-    let function = find(lower_case(name, &mut [0; 32]))
+    let function = find(function_key(name, &mut [0; 32]))
         .ok_or_else(|| EvalError::new(format!("there is no function '{name}'")))?;
     function.apply(name, values, budget)
 }

@@ -2,6 +2,7 @@
 //! line ends in strings.
 
 mod map;
+mod strict;
 mod values;
 
 use std::sync::Arc;
@@ -40,7 +41,9 @@ pub fn read(file: &Arc<SourceFile>) -> Result<Value, Diagnostic> {
 
 /// Of two members with the same key, the last one stays.
 pub fn parse(text: &str) -> Result<Value, SyntaxError> {
-    to_value(parse_tree(text)?, 0)
+    // A longer text may have too many tokens, which only the tolerant reader counts.
+    let quickly = (text.len() <= MAX_TOKENS).then(|| strict::parse(text)).flatten();
+    quickly.map_or_else(|| to_value(parse_tree(text)?, 0), Ok)
 }
 
 fn parse_tree(text: &str) -> Result<Node<'_>, SyntaxError> {
@@ -90,13 +93,11 @@ fn to_value(node: Node<'_>, depth: usize) -> Result<Value, SyntaxError> {
             items.collect::<Result<_, _>>()?
         }
         Node::Object(object) => {
-            let members = object.properties.into_iter().map(|member| {
-                Ok((
-                    ecow::EcoString::from(member.name.as_str()),
-                    to_value(member.value, depth + 1)?,
-                ))
-            });
-            Value::Object(members.collect::<Result<_, _>>()?)
+            let mut members = Vec::with_capacity(object.properties.len());
+            for member in object.properties {
+                members.push((member.name.as_str().into(), to_value(member.value, depth + 1)?));
+            }
+            Value::Object(members.into())
         }
     })
 }
@@ -131,6 +132,18 @@ mod tests {
     fn what_arm_tolerates_is_read() {
         let text = "{ // note\n a: [1, 2.5,], /* note */ 'b': \"x\ny\\'\", }";
         assert_eq!(parse(text).unwrap().to_string(), r#"{"a":[1,2.5],"b":"x\ny'"}"#);
+    }
+
+    #[test]
+    fn a_comment_changes_nothing_that_is_read() {
+        let texts = [
+            r#"{"b": [1, -2, true, null, {}], "a": "\u00e9\ud83d\ude00\n", "B": 1, "b": []}"#,
+            "[-0, 0.1, 1e2, 9223372036854775807, 9223372036854775808]",
+        ];
+        for text in texts {
+            let commented = parse(&format!("{text} // note")).unwrap();
+            assert!(parse(text).unwrap().is_identical(&commented), "{text}");
+        }
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use ecow::EcoString;
 
 use super::{Environment, Template};
-use crate::eval::lower_case;
+use crate::eval::function_key;
 use crate::functions::{Answer, Arguments, Function, MANY, Returns, Stop, dates, hash, ids};
 use crate::{Budget, EvalError, Kind, Object, ResourceId, Unknown, Value, object};
 
@@ -39,6 +39,20 @@ pub struct Moment {
 type Body = fn(&Context, &Template, &Arguments<'_>) -> Answer;
 
 impl Context {
+    /// Whether nothing but the moment tells the two apart.
+    pub(super) fn is_same_place(&self, other: &Self) -> bool {
+        let Self { target, tenant, environment, name, location, tags, link, moment: _ } = self;
+        let is_identical = |own: &Option<Value>, theirs: &Option<Value>| match (own, theirs) {
+            (Some(own), Some(theirs)) => own.is_identical(theirs),
+            _ => own.is_none() && theirs.is_none(),
+        };
+        (target.as_str(), tenant, environment, name)
+            == (other.target.as_str(), &other.tenant, &other.environment, &other.name)
+            && location.is_identical(&other.location)
+            && is_identical(tags, &other.tags)
+            && is_identical(link, &other.link)
+    }
+
     pub fn call(
         &self,
         name: &str,
@@ -47,7 +61,7 @@ impl Context {
         budget: &Budget,
     ) -> Option<Result<Value, EvalError>> {
         let undecided: Body = |_, _, _| Err(Stop::Unknown);
-        let (arity, kind, body): (_, _, Body) = match lower_case(name, &mut [0; 32]) {
+        let (arity, kind, body): (_, _, Body) = match function_key(name, &mut [0; 32]) {
             b"deployer" => (0..=0, Kind::Object, |this, _, _| Ok(this.deployer())),
             b"deployment" => {
                 (0..=0, Kind::Object, |this, template, _| Ok(this.deployment(template)))

@@ -4,6 +4,7 @@ mod context;
 mod declaration;
 mod environment;
 pub mod parameters;
+mod precedents;
 mod schema;
 mod scope;
 mod size;
@@ -43,9 +44,10 @@ pub struct Template {
     variable_names: Object,
     variables: Vec<Variable>,
     functions: FxHashMap<String, UserFunction>,
-    resources: Vec<Declaration>,
+    resources: Arc<[Declaration]>,
     outputs: Vec<Output>,
     size: OnceLock<usize>,
+    precedents: precedents::Precedents,
 }
 
 /// How a variable or an output gets its value.
@@ -84,6 +86,22 @@ impl Templates {
         Self(Mutex::new(kept.map(|(address, it)| (*address, Arc::clone(it))).collect()))
     }
 
+    /// Spares parsing the resources of `variant` again, if they are those of `original`.
+    pub fn add_variant(&self, original: &Object, variant: &Object) {
+        let resources = original.get("resources").zip(variant.get("resources"));
+        if original.address() == variant.address()
+            || resources.is_none_or(|(a, b)| !a.is_identical(b))
+        {
+            return;
+        }
+        let Ok(original) = self.get(&original.clone().into()) else { return };
+        let resources = |_: &Value| Ok(Arc::clone(&original.resources));
+        if let Ok(template) = Template::parse_with(&variant.clone().into(), resources) {
+            let mut parsed = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            parsed.insert(variant.address(), Arc::new(template));
+        }
+    }
+
     pub fn get(&self, json: &Value) -> Result<Arc<Template>, EvalError> {
         let parsed = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let address = json.as_object().map_or(0, Object::address);
@@ -99,6 +117,13 @@ impl Templates {
 impl Template {
     /// Checks the structure. Expressions and nested templates are parsed when first needed.
     pub fn parse(json: &Value) -> Result<Self, EvalError> {
+        Self::parse_with(json, |resources| declaration::parse(resources).map(Arc::from))
+    }
+
+    fn parse_with(
+        json: &Value,
+        resources: impl FnOnce(&Value) -> Result<Arc<[Declaration]>, EvalError>,
+    ) -> Result<Self, EvalError> {
         let object = json.as_object().filter(|object| object.contains("resources"));
         let object = object.ok_or_else(|| EvalError::new(why_no_template(json)))?;
         let parameters = section(object, "parameters", MAX_PARAMETERS)?;
@@ -113,12 +138,13 @@ impl Template {
         Ok(Self {
             json: object.clone(),
             size: OnceLock::new(),
+            precedents: Default::default(),
             defaults: defaults.collect::<Result<_, _>>()?,
             parameters,
             variable_names,
             variables,
             functions: user_function::parse(json.at("functions")),
-            resources: declaration::parse(json.at("resources"))?,
+            resources: resources(json.at("resources"))?,
             outputs: outputs.iter().map(Output::parse).collect::<Result<_, _>>()?,
         })
     }

@@ -3,11 +3,13 @@ use std::sync::Arc;
 
 use sinew_source::{Pointer, withhold_quoted};
 
+use super::precedents::Precedent;
 use super::schema::Checker;
 use super::{Context, Definition, Output, Template};
 use crate::functions::check_arity;
 use crate::{
-    Budget, EvalError, Evaluator, Host, Kind, Memo, Object, Unknown, Value, derive, suggestion,
+    Budget, EvalError, Evaluator, Host, Kind, MAX_STEPS, Memo, Object, Unknown, Value, derive,
+    suggestion,
 };
 
 /// One deployment of a template: its parameters and variables, and the functions that need no
@@ -45,6 +47,7 @@ enum State {
 }
 
 type Evaluated = Result<Value, EvalError>;
+type Recover<'r> = dyn FnMut(EvalError) -> Result<(), EvalError> + 'r;
 
 impl<'a> Scope<'a> {
     /// Evaluates and checks every parameter and variable, used or not, as Azure does.
@@ -57,7 +60,7 @@ impl<'a> Scope<'a> {
         given: Object,
         missing: Missing,
         budget: &'a Budget,
-        recover: &mut dyn FnMut(EvalError) -> Result<(), EvalError>,
+        recover: &mut Recover<'_>,
     ) -> Result<Self, EvalError> {
         let is_undeclared = |name: &str| {
             !template.parameters.contains(name)
@@ -81,25 +84,57 @@ impl<'a> Scope<'a> {
             given,
             missing,
         };
-        let unknown = |name: &str| {
-            let Context { target, name: deployment, .. } = &scope.context;
-            Value::from(Unknown::new(Kind::Any, name, (target, deployment)))
-        };
         for (at, (name, declared)) in scope.template.parameters.iter().enumerate() {
             if let Err(error) = scope.parameter(at) {
                 recover(error)?;
-                let typed = scope.checker().conform(&unknown(name), declared, name);
-                scope.parameters[at].fill(typed.unwrap_or_else(|_| unknown(name)));
+                let typed = scope.checker().conform(&scope.unknown(name), declared, name);
+                scope.parameters[at].fill(typed.unwrap_or_else(|_| scope.unknown(name)));
             }
         }
         scope.in_defaults.set(false);
-        for (at, variable) in scope.template.variables.iter().enumerate() {
-            if let Err(error) = scope.variable(at) {
+        scope.fill_variables(recover)?;
+        Ok(scope)
+    }
+
+    fn fill_variables(&self, recover: &mut Recover<'_>) -> Result<(), EvalError> {
+        let Self { template, context, budget, .. } = self;
+        let parameters = self.parameters.iter().filter_map(Slot::value);
+        // A default may have read a variable already, and a supposition changes what they are.
+        let mut is_plain = budget.suppositions().is_none()
+            && self.variables.iter().all(|slot| slot.value().is_none());
+        if is_plain
+            && let Some(precedent) = template.precedents.find(context, parameters.clone())
+            && budget.spent() + precedent.steps <= MAX_STEPS
+        {
+            self.variables
+                .iter()
+                .zip(&precedent.variables)
+                .for_each(|(slot, it)| slot.fill(it.clone()));
+            return budget.spend(precedent.steps as usize);
+        }
+        let start = budget.spent();
+        for (at, variable) in template.variables.iter().enumerate() {
+            if let Err(error) = self.variable(at) {
                 recover(error)?;
-                scope.variables[at].fill(unknown(&variable.name));
+                self.variables[at].fill(self.unknown(&variable.name));
+                is_plain = false;
             }
         }
-        Ok(scope)
+        let steps = budget.spent() - start;
+        if is_plain {
+            template.precedents.keep(steps, || Precedent {
+                context: context.clone(),
+                parameters: parameters.collect(),
+                variables: self.variables.iter().filter_map(Slot::value).collect(),
+                steps,
+            });
+        }
+        Ok(())
+    }
+
+    /// What stands for a parameter or a variable that has an error.
+    fn unknown(&self, name: &str) -> Value {
+        Unknown::new(Kind::Any, name, (&self.context.target, &self.context.name)).into()
     }
 
     pub fn template(&self) -> &Template {
@@ -284,6 +319,10 @@ impl Host for Scope<'_> {
 }
 
 impl Slot {
+    fn value(&self) -> Option<Value> {
+        if let State::Done(value) = &*self.0.borrow() { Some(value.clone()) } else { None }
+    }
+
     fn fill(&self, value: Value) {
         self.0.replace(State::Done(value));
     }

@@ -1,7 +1,9 @@
 //! JSON values that may be unknown, partly known or secret.
 
 mod condition;
+mod members;
 mod object;
+mod scale;
 mod serialize;
 mod text;
 mod unknown;
@@ -12,11 +14,13 @@ use ecow::{EcoString, EcoVec};
 
 pub use condition::Condition;
 pub use object::Object;
+pub(crate) use scale::{Excess, Scale};
+pub use scale::{MAX_VALUE_BYTES, MAX_VALUE_DEPTH};
 pub use serialize::REDACTED;
 pub use text::{Part, Text};
 pub(crate) use unknown::map_known;
 pub use unknown::{
-    Form, Unknown, has_holes, hole_ranges, known_parts, show_holes, texts_may_agree,
+    Form, Unknown, has_holes, hole_ranges, known_parts, lower_case, show_holes, texts_may_agree,
 };
 
 pub type Array = EcoVec<Value>;
@@ -143,6 +147,20 @@ impl Value {
             Self::Array(items) => items.iter().all(Self::is_known),
             Self::Object(object) => !object.is_vague() && object.values().all(Self::is_known),
             _ => true,
+        }
+    }
+
+    /// Whether nothing can tell the two apart. `==` overlooks the order of keys, and what is known
+    /// of an unknown.
+    pub fn is_identical(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Array(own), Self::Array(theirs)) => {
+                own.len() == theirs.len() && own.iter().zip(theirs).all(|(a, b)| a.is_identical(b))
+            }
+            (Self::Object(own), Self::Object(theirs)) => own.is_identical(theirs),
+            (Self::Unknown(own), Self::Unknown(theirs)) => own.is_identical(theirs),
+            (Self::Secret(own), Self::Secret(theirs)) => own.is_identical(theirs),
+            _ => self == other,
         }
     }
 

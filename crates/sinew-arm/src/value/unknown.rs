@@ -71,13 +71,13 @@ impl Unknown {
     pub fn new(kind: Kind, label: &str, identity: impl Hash) -> Self {
         let mut hasher = SipHasher13::new();
         identity.hash(&mut hasher);
-        let label: String = show_holes(label)
-            .chars()
-            .take(MAX_LABEL_CHARS)
-            .map(|c| if c == '/' { '.' } else { c })
-            .collect();
-        let hole = eco_format!("{OPEN}{label}{IDENTITY}{:016x}{CLOSE}", hasher.finish());
-        Self { kind, hole, meaning: Condition::ALWAYS }
+        let (label, hash) = (show_holes(label), hasher.finish());
+        let label = label.chars().take(MAX_LABEL_CHARS).map(|c| if c == '/' { '.' } else { c });
+        let digits =
+            (0..16).rev().filter_map(|at| char::from_digit((hash >> (4 * at)) as u32 & 15, 16));
+        let mut hole = String::with_capacity(2 * MAX_LABEL_CHARS);
+        hole.extend([OPEN].into_iter().chain(label).chain([IDENTITY]).chain(digits).chain([CLOSE]));
+        Self { kind, hole: hole.into(), meaning: Condition::ALWAYS }
     }
 
     /// The value of a parameter that has none, which is the same wherever it is made.
@@ -121,6 +121,10 @@ impl Unknown {
         if meaning.is_small() { Self { meaning, ..self } } else { self }
     }
 
+    pub(super) fn is_identical(&self, other: &Self) -> bool {
+        self == other && self.kind == other.kind && self.meaning == other.meaning
+    }
+
     pub fn kind(&self) -> Kind {
         self.kind
     }
@@ -137,6 +141,15 @@ impl Unknown {
 impl PartialEq for Unknown {
     fn eq(&self, other: &Self) -> bool {
         self.hole == other.hole
+    }
+}
+
+/// As `str::to_lowercase`, which the marks of a hole would send down its slow path.
+pub fn lower_case(text: &str) -> String {
+    let is_plain = |c: char| c.is_ascii() || matches!(c, OPEN | IDENTITY | CLOSE);
+    match text.is_ascii() || text.chars().all(is_plain) {
+        true => text.to_ascii_lowercase(),
+        false => text.to_lowercase(),
     }
 }
 
@@ -165,6 +178,9 @@ pub fn hole_ranges(text: &str) -> Vec<Range<usize>> {
 
 /// Whether the holes could be filled to make the texts equal, going by their two ends.
 pub fn texts_may_agree(left: &str, right: &str) -> bool {
+    if !has_holes(left) && !has_holes(right) {
+        return left == right;
+    }
     let fits = |one: &str, other: &str| {
         let (mut ones, mut others) = (known_parts(one), known_parts(other));
         let (start, other_start) = (ones.next().unwrap_or(""), others.next().unwrap_or(""));

@@ -1,14 +1,16 @@
 //! Values that nobody chose: placeholders, blanks, examples and the assumed region. A fault that
 //! goes away when one is unknown becomes a note, and the rehearsal goes on with it unknown.
 
+mod part;
 mod standing;
 mod tokens;
 mod unchosen;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sinew_source::{Label, Mapped, Severity};
 
-use standing::Standing;
+use part::Part;
+use standing::{Standing, key};
 pub use tokens::{has_bare_placeholder, without_substitutions};
 pub use unchosen::is_unchosen;
 use unchosen::{Reason, Unchosen};
@@ -19,6 +21,8 @@ use crate::{Finding, Rehearsal, Report, judge, rules::PLACEHOLDER_VALUE};
 /// How many operations may be rehearsed again to tell which values are to blame.
 const MAX_OPERATIONS: usize = 40_000;
 const MIN_TRIES: usize = 12;
+/// After this many, the whole is searched.
+const MAX_PARTS: usize = 8;
 
 /// Which values may be blamed for which faults.
 struct Excuse {
@@ -70,14 +74,7 @@ pub(crate) fn settle(rehearsal: &mut Rehearsal) -> Report {
             continue;
         };
         tried.push(last);
-        let blind = judge(&with_unknown(rehearsal, &suspects));
-        let standing = Standing::new(&report, &blind, last == Reason::Blank);
-        let search = Search { rehearsal, excuse, standing };
-        let Some((blamed, settled)) = search.blame(suspects, &report, blind) else { continue };
-        let values = Vec::from_iter(blamed.iter().map(|(value, _)| *value));
-        *rehearsal = with_unknown(rehearsal, &values);
-        notes.extend(blamed.iter().map(|(value, fault)| note(value, fault)));
-        report = settled;
+        notes.extend(excuse.apply(rehearsal, &mut report, suspects, last == Reason::Blank));
     }
     report.findings.extend(notes);
     report
@@ -86,6 +83,56 @@ pub(crate) fn settle(rehearsal: &mut Rehearsal) -> Report {
 impl Excuse {
     fn covers(&self, finding: &Finding) -> bool {
         finding.severity > Severity::Note && (self.faults)(finding)
+    }
+
+    /// Makes unknown the suspects that are to blame, and gives a note on each.
+    ///
+    /// A large deployment is searched a part at a time: first the modules that have faults, and
+    /// then those in which faults show once these are excused.
+    fn apply(
+        &self,
+        rehearsal: &mut Rehearsal,
+        report: &mut Report,
+        mut suspects: Vec<&Unchosen>,
+        has_blanks: bool,
+    ) -> Vec<Finding> {
+        let (mut notes, mut standing) = (Vec::new(), FxHashSet::default());
+        for round in 0.. {
+            let is_open = |it: &&Finding| self.covers(it) && !standing.contains(&key(it));
+            let faults = Vec::from_iter(report.findings.iter().filter(is_open));
+            if faults.is_empty() || suspects.is_empty() {
+                break;
+            }
+            let part =
+                (round < MAX_PARTS).then(|| Part::around(&faults, rehearsal, report)).flatten();
+            let (searched, written, faults) = match &part {
+                Some(part) => (&part.rehearsal, &part.report, &part.faults),
+                None => (&*rehearsal, &*report, &faults),
+            };
+            let blind = judge(&with_unknown(searched, &suspects));
+            let search = Search {
+                rehearsal: searched,
+                excuse: self,
+                standing: Standing::new(written, &blind, has_blanks),
+            };
+            standing.extend(faults.iter().copied().filter(|it| search.standing.has(it)).map(key));
+            let is_whole = part.is_none();
+            let (blamed, settled) = match search.blame(suspects.clone(), written, blind) {
+                Some(found) => found,
+                None if is_whole => break,
+                None => continue,
+            };
+            let values = Vec::from_iter(blamed.iter().map(|(value, _)| *value));
+            *rehearsal = with_unknown(rehearsal, &values);
+            notes.extend(blamed.iter().map(|(value, fault)| note(value, fault)));
+            if is_whole {
+                *report = settled;
+                break;
+            }
+            *report = judge(rehearsal);
+            suspects.retain(|it| !values.iter().any(|value| std::ptr::eq(*value, *it)));
+        }
+        notes
     }
 }
 
@@ -156,9 +203,12 @@ impl Search<'_> {
 }
 
 fn with_unknown(rehearsal: &Rehearsal, values: &[&Unchosen]) -> Rehearsal {
-    let mut rehearsal = rehearsal.clone();
-    values.iter().for_each(|value| value.make_unknown(&mut rehearsal));
-    rehearsal
+    let mut blurred = rehearsal.clone();
+    values.iter().for_each(|value| value.make_unknown(&mut blurred));
+    for (old, new) in rehearsal.deployments.iter().zip(&blurred.deployments) {
+        new.templates.add_variant(&old.template.json, &new.template.json);
+    }
+    blurred
 }
 
 fn note(value: &Unchosen, fault: &Finding) -> Finding {

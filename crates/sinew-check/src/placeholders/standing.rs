@@ -24,9 +24,9 @@ pub(super) struct Standing {
 }
 
 /// A finding's rule, fact, place and callers. A computed body has many facts at one place.
-type Key = (&'static str, Option<&'static str>, Location, Vec<Location>);
+pub(super) type Key = (&'static str, Option<&'static str>, Location, Vec<Location>);
 
-fn key(finding: &Finding) -> Key {
+pub(super) fn key(finding: &Finding) -> Key {
     let fact = finding
         .evidence
         .and_then(|it| it.fact)

@@ -84,6 +84,10 @@ fn marked(text: &str) -> Option<&str> {
 }
 
 fn between<'a>(text: &'a str, (open, close): (&str, &str)) -> Option<&'a str> {
+    // Most text lacks even the first byte, which is far quicker to see than a search is to set up.
+    if !text.as_bytes().contains(open.as_bytes().first()?) {
+        return None;
+    }
     let start = text.find(open)?;
     let (inside, _) = text[start + open.len()..].split_once(close)?;
     let is_name = inside.contains(char::is_alphabetic) && !inside.contains('\n');

@@ -38,7 +38,7 @@ fn detect(history: &History, findings: &mut Vec<Finding>) {
     let mut versions_with = FxHashMap::default();
     let mut meant_types = FxHashMap::default();
     for step in history.of_run(1).flat_map(Attempt::steps) {
-        let Operation { kind, body, resource_type, api_version, .. } = step.operation;
+        let Operation { kind, body, resource_type, .. } = step.operation;
         if *kind != OperationKind::Write || body.is_empty() {
             continue;
         }
@@ -49,7 +49,7 @@ fn detect(history: &History, findings: &mut Vec<Finding>) {
             findings.push(Finding { help: Some(format!("did you mean {meant}?")), ..finding });
         }
         findings.extend(unlisted_version(schemas, step).or_else(|| outside_a_group(schemas, step)));
-        for stray in strays::of(schemas.shape(resource_type, api_version), body) {
+        for stray in strays::of(schemas, step.operation) {
             let versions = versions_with.entry((resource_type, stray.at.clone(), stray.misfit.as_ref().map(Value::to_string)));
             let versions = versions.or_insert_with(|| strays::versions_with(schemas, resource_type, &stray));
             findings.extend(of_stray(step, stray, versions));

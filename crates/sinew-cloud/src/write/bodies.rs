@@ -8,24 +8,33 @@ use sinew_catalog::kinds::Allowed;
 use sinew_catalog::secret_names::looks_secret;
 
 use super::Surroundings;
+use super::settled::{Judged, judge_unsettled};
 use crate::{Author, Effects, Problem, ProblemKind, body, describe};
 
 /// A longer value says less than the line that it comes from.
 const MAX_SHOWN_BYTES: usize = 64;
 
 pub(super) fn check(write: &Surroundings<'_>, effects: &mut Effects) {
-    let (record, view) = (write.record, View::of(write));
-    for fact in
-        record.facts_through::<Allowed>(&write.gates()).filter(|fact| write.is_among(fact.on))
+    thread_local!(static JUDGED: Judged<Allowed> = Judged::default());
+    judge_unsettled(&JUDGED, write, |write, fact| passes(write, fact, effects));
+}
+
+fn passes(write: &Surroundings<'_>, fact: &'static Fact<Allowed>, effects: &mut Effects) -> bool {
+    let (record, view, mut passes) = (write.record, View::of(write), true);
+    if write.is_among(fact.on)
+        && let Some(written) = write.body(Subject::Own, &fact.path)
     {
-        let Some(written) = write.body(Subject::Own, &fact.path) else { continue };
         path::walk(&written, &fact.path, &mut |trail, found| {
             let Found::Value(value) = found else { return };
-            if value.as_str() == Some("") || was_taken(write, fact, value) {
+            if value.as_str() == Some("") {
                 return;
             }
             let failed = fact.require.0.iter().find(|test| test.passes(found, view) == Some(false));
             let Some(test) = failed.filter(|_| write.surely(&fact.when)) else { return };
+            passes = false;
+            if was_taken(write, fact, value) {
+                return;
+            }
             let (property, at) = (fact.path.spoken(), record.place(&trail.pointer()));
             let subject =
                 if fact.is_name() { "the name".to_owned() } else { format!("`{property}`") };
@@ -38,6 +47,7 @@ pub(super) fn check(write: &Surroundings<'_>, effects: &mut Effects) {
             effects.problems.push(problem);
         });
     }
+    passes
 }
 
 /// Whether Azure has shown that it takes the value, whatever the fact says.

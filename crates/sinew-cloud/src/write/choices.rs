@@ -96,15 +96,18 @@ impl Names<'_> {
 /// A custom role can have any GUID, but no chance makes one agree with a built-in one this far.
 fn mistaken_role(store: &Store, grant: &Record) -> Option<Problem> {
     const PATH: &str = "properties.roleDefinitionId";
+    const GUID_BYTES: usize = 36;
     const FIRST_GROUP: usize = 8;
     const MAX_SLIPS: usize = 12;
     let named = body::value(&grant.body, PATH)?.as_text()?;
     let guid = named.rsplit('/').next().filter(|it| it.is_ascii())?.to_ascii_lowercase();
     let fact = rows(ROLE_DEFINITION, KeptList::Roles).next()?;
     let roles = rows(ROLE_DEFINITION, KeptList::Roles).flat_map(|fact| &fact.values);
-    let roles = roles.filter_map(|role| role.split_once(' '));
+    let roles =
+        roles.filter_map(|role| Some((role.get(..GUID_BYTES)?, role.get(GUID_BYTES + 1..)?)));
     let is_declared = || ResourceId::parse(named).is_ok_and(|id| store.get(&id).is_some());
-    if roles.clone().any(|(id, _)| id == guid || id.replace('-', "") == guid) || is_declared() {
+    let is_it = |id: &str| id == guid || id.bytes().filter(|it| *it != b'-').eq(guid.bytes());
+    if roles.clone().any(|(id, _)| is_it(id)) || is_declared() {
         return None;
     }
     let is_near = |(id, _): &(&str, &str)| {

@@ -1,6 +1,6 @@
 //! Conditions that hold between a write's properties, and between it and other resources.
 
-use sinew_arm::path::{self, Found};
+use sinew_arm::path::{self, Found, Trail};
 use sinew_arm::{ResourceId, Value};
 use sinew_catalog::condition::{Bodies, Subject, View};
 use sinew_catalog::kinds::{Constraint, Outcome, Writes};
@@ -8,6 +8,7 @@ use sinew_catalog::{Evidence, Fact, Footing};
 use sinew_source::Pointer;
 
 use super::names::named;
+use super::settled::{Judged, judge_unsettled};
 use super::{Surroundings, Verb};
 use crate::store::{Claim, Record, Store};
 use crate::{Effects, Problem, body, describe};
@@ -21,11 +22,14 @@ struct Breach {
 }
 
 pub(super) fn check(write: &Surroundings<'_>, verb: Verb, effects: &mut Effects) {
-    // What refuses every second PUT may well take a PATCH.
-    judge(write, effects, |fact| {
-        fact.call.is_empty()
-            && write.is_among(fact.on)
-            && !(verb == Verb::Patch && fact.forbids_repeating())
+    thread_local!(static JUDGED: Judged<Constraint> = Judged::default());
+    judge_unsettled(&JUDGED, write, |write, fact| {
+        // What refuses every second PUT may well take a PATCH.
+        if verb == Verb::Patch && fact.forbids_repeating() {
+            write.look_around();
+            return true;
+        }
+        !(fact.call.is_empty() && write.is_among(fact.on)) || passes(write, fact, effects)
     });
 }
 
@@ -39,18 +43,27 @@ pub(crate) fn check_deletion(stored: &Surroundings<'_>, effects: &mut Effects) {
 }
 
 fn judge(write: &Surroundings<'_>, effects: &mut Effects, applies: impl Fn(&Constraint) -> bool) {
-    let record = write.record;
-    for fact in record.facts_through::<Constraint>(&write.gates()).filter(|fact| applies(fact)) {
-        for Breach { at, other } in breaches(write, fact) {
-            let summary = format!("{} {}", describe(&record.id), fact.says);
-            let mut problem =
-                Problem::of_fact(fact, fact.outcome, &record.id, record.place(&at), summary);
-            problem.compares_regions = fact.fields().iter().any(|(_, path)| path == "location");
-            let other =
-                other.filter(|other| *other != record.id).and_then(|it| write.store.get(&it));
-            effects.problems.push(problem.with_other(other.map(|other| other.party())));
-        }
+    for fact in write.record.facts_through::<Constraint>(&write.gates()).filter(|it| applies(it)) {
+        passes(write, fact, effects);
     }
+}
+
+fn passes(
+    write: &Surroundings<'_>,
+    fact: &'static Fact<Constraint>,
+    effects: &mut Effects,
+) -> bool {
+    let (record, breaches) = (write.record, breaches(write, fact));
+    let passes = breaches.is_empty();
+    for Breach { at, other } in breaches {
+        let summary = format!("{} {}", describe(&record.id), fact.says);
+        let mut problem =
+            Problem::of_fact(fact, fact.outcome, &record.id, record.place(&at), summary);
+        problem.compares_regions = fact.fields().iter().any(|(_, path)| path == "location");
+        let other = other.filter(|other| *other != record.id).and_then(|it| write.store.get(&it));
+        effects.problems.push(problem.with_other(other.map(|other| other.party())));
+    }
+    passes
 }
 
 /// Marks each target of a record's constraints, so that a change to it finds the record.
@@ -115,17 +128,18 @@ fn breaches(write: &Surroundings<'_>, fact: &Constraint) -> Vec<Breach> {
         {
             let fields = fact.fields();
             let other = fields.iter().find_map(|(subject, _)| with_target.id_of(*subject));
-            found.push(Breach { at: place(fact, item_at, via), other });
+            found.push(Breach { at: place(fact, &item_at.pointer(), via.map(|it| it())), other });
         }
     });
     found
 }
 
 /// The place of the item, the item, and the place and id of the target.
-type Case<'a> = dyn FnMut(&Pointer, Option<&Value>, Option<(Pointer, ResourceId)>) + 'a;
+type Case<'a> =
+    dyn FnMut(&Trail<'_>, Option<&Value>, Option<(&dyn Fn() -> Pointer, ResourceId)>) + 'a;
 
 fn each_case(write: &Surroundings<'_>, fact: &Constraint, judge: &mut Case<'_>) {
-    let mut each_target = |item_at: &Pointer, item: Option<&Value>| {
+    let mut each_target = |item_at: &Trail<'_>, item: Option<&Value>| {
         let Some(via) = &fact.via else { return judge(item_at, item, None) };
         View { bodies: write, item }.walk(via, &mut |trail, found| {
             let Found::Value(value) = found else { return };
@@ -134,23 +148,24 @@ fn each_case(write: &Surroundings<'_>, fact: &Constraint, judge: &mut Case<'_>) 
             };
             let ids = match (fact.target.first(), &fact.by_name, value.as_text()) {
                 (Some(of), Some(naming), Some(text)) => {
+                    write.look_around();
                     named(write.store, &write.record.id, of, naming, text)
                 }
                 _ => Vec::from_iter(body::as_id(value).filter(is_meant)),
             };
             let at = || match via.subject {
-                Subject::Item => item_at.join(&trail.pointer()),
+                Subject::Item => item_at.pointer().join(&trail.pointer()),
                 Subject::Own | Subject::Sent => trail.pointer(),
                 _ => path::pointer("name"),
             };
-            ids.into_iter().for_each(|id| judge(item_at, item, Some((at(), id))));
+            ids.into_iter().for_each(|id| judge(item_at, item, Some((&at, id))));
         });
     };
-    let Some(each) = &fact.each else { return each_target(&Pointer::root(), None) };
+    let Some(each) = &fact.each else { return each_target(&Trail::Start, None) };
     let Some(written) = write.body(Subject::Own, each) else { return };
     path::walk(&written, each, &mut |trail, found| {
         if let Found::Value(item) = found {
-            each_target(&trail.pointer(), Some(item));
+            each_target(trail, Some(item));
         }
     });
 }

@@ -20,6 +20,7 @@ mod patch;
 mod removals;
 mod resets;
 mod services;
+mod settled;
 mod surroundings;
 mod tags;
 mod uniqueness;

@@ -1,8 +1,9 @@
 //! A write and the resources around it, as a fact's condition sees them.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
-use sinew_arm::{Kind, Object, ResourceId, Unknown, Value, has_holes, object, path};
+use sinew_arm::{Kind, Object, Recent, ResourceId, Unknown, Value, has_holes, object, path};
 use sinew_catalog::collections::{self, Collection};
 use sinew_catalog::condition::{Bodies, Linked, Relatives, Subject, View};
 use sinew_catalog::kinds::{ListWriter, Writes};
@@ -22,11 +23,25 @@ pub(crate) struct Surroundings<'a> {
     pub target: Option<ResourceId>,
     /// Stands in for the stored record of its id, to show how things were before that was written.
     pub earlier: Option<&'a Record>,
+    /// Set once anything but the write's own body and API version has been read.
+    pub looked_around: Option<&'a Cell<bool>>,
 }
 
 impl<'a> Surroundings<'a> {
     pub(crate) fn of_stored(store: &'a Store, record: &'a Record) -> Self {
-        Self { store, record, sent: None, old: None, target: None, earlier: None }
+        Self {
+            store,
+            record,
+            sent: None,
+            old: None,
+            target: None,
+            earlier: None,
+            looked_around: None,
+        }
+    }
+
+    pub(crate) fn look_around(&self) {
+        self.looked_around.inspect(|it| it.set(true));
     }
 
     pub(crate) fn gates(&self) -> OpenGates {
@@ -42,6 +57,9 @@ impl<'a> Surroundings<'a> {
     }
 
     pub(crate) fn is_among(&self, writes: Writes) -> bool {
+        if writes != Writes::All {
+            self.look_around();
+        }
         match writes {
             Writes::All => true,
             Writes::Create => self.old.is_none(),
@@ -65,7 +83,7 @@ impl<'a> Surroundings<'a> {
         let earlier = self.earlier.filter(|earlier| earlier.id == *id);
         match earlier.or_else(|| self.store.get(id).map(|record| &**record)) {
             Some(record) => self.stored(record, path),
-            None => Some(read::open(id, read::identity(id))),
+            None => Some(unstored(id)),
         }
     }
 
@@ -97,6 +115,9 @@ impl<'a> Surroundings<'a> {
 impl Bodies for Surroundings<'_> {
     fn body(&self, subject: Subject, path: &str) -> Option<Object> {
         let record = self.record;
+        if !matches!(subject, Subject::Own | Subject::Sent) || self.sent.is_none() {
+            self.look_around();
+        }
         match (subject, self.sent) {
             (Subject::Own | Subject::Sent, None) => self.stored(record, path),
             (Subject::Own | Subject::Sent, _) if path == VERSION => Some(version(record)),
@@ -112,15 +133,18 @@ impl Bodies for Surroundings<'_> {
     }
 
     fn is_update(&self) -> bool {
+        self.look_around();
         self.old.is_some()
     }
 
     fn is_declared(&self, subject: Subject) -> bool {
+        self.look_around();
         let record = self.store.get(&self.id_of(subject).unwrap_or(self.record.id.clone()));
         record.is_some_and(|it| matches!(it.author, Author::Template(_)))
     }
 
     fn related(&self, Relatives { of, resource_type, .. }: &Relatives) -> Vec<Object> {
+        self.look_around();
         let id = self.id_of(*of).unwrap_or(self.record.id.clone());
         let neighbour = match resource_type.parent() {
             Some(_) => Some(id.child(resource_type.kind(), "any")),
@@ -137,6 +161,7 @@ impl Bodies for Surroundings<'_> {
         Linked { resource_type, by_name, .. }: &Linked,
         text: &str,
     ) -> Vec<Option<Object>> {
+        self.look_around();
         let ids = match by_name {
             Some(naming) => named(self.store, &self.record.id, resource_type, naming, text),
             None => Vec::from_iter(
@@ -148,6 +173,18 @@ impl Bodies for Surroundings<'_> {
         let bodies = ids.iter().map(|id| Some(self.whole(self.store.get(id)?)));
         bodies.chain((ids.is_empty() && has_holes(text)).then_some(None)).collect()
     }
+}
+
+/// All that is known of a resource that is not stored. Rows ask this of the same few again and again.
+fn unstored(id: &ResourceId) -> Object {
+    thread_local!(static KNOWN: Recent<String, Object> = Recent::default());
+    KNOWN.with(|known| {
+        known.get(id.as_str()).unwrap_or_else(|| {
+            let body = read::open(id, read::identity(id));
+            known.keep(id.as_str().to_owned(), body.clone());
+            body
+        })
+    })
 }
 
 const VERSION: &str = "apiVersion";

@@ -12,7 +12,7 @@ use crate::model::{Compilation, Digest};
 pub(crate) fn digest_of_text(json: &str) -> Digest {
     Digest {
         hash: SipHasher13::new().hash(json.as_bytes()),
-        bytes: json.split_ascii_whitespace().map(|word| word.len() as u64).sum(),
+        bytes: json.bytes().map(|byte| u64::from(!byte.is_ascii_whitespace())).sum(),
     }
 }
 

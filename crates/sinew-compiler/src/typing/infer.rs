@@ -161,6 +161,9 @@ impl Checker<'_> {
                 Member::Resource(_) => {}
             }
         }
+        if members.is_empty() && is_sound {
+            return self.empty_object.clone();
+        }
         let written = properties.len();
         let object = ObjectType::new("object", properties, Rest::Refused);
         if object.properties().len() < written {

@@ -33,7 +33,7 @@ use sinew_syntax::{DeclId, ExprId, LocalId, Loop, Tree};
 use sinew_types::{NodeId, Schemas};
 
 use crate::model::Model;
-use crate::types::{Alias, Analysis, Export, Interface, Signature, Type};
+use crate::types::{Alias, Analysis, Export, Interface, ObjectType, Rest, Signature, Type};
 pub(crate) use calls::VAULT;
 
 pub(crate) struct Typed {
@@ -80,6 +80,8 @@ struct Checker<'a> {
     aliases: FxHashMap<DeclId, Alias>,
     /// The schemas met so far, so that resources of one type share what is read of it.
     bodies: FxHashMap<NodeId, Type>,
+    /// That of `{}`, which all share.
+    empty_object: Type,
     /// How many type expressions are open.
     type_depth: usize,
     /// What is left of [`expect::MAX_STEPS_THROUGH_VARIABLES`].
@@ -108,6 +110,7 @@ impl<'a> Checker<'a> {
             functions: FxHashMap::default(),
             aliases: FxHashMap::default(),
             bodies: FxHashMap::default(),
+            empty_object: ObjectType::new("object", [], Rest::Refused).into(),
             type_depth: 0,
             steps: expect::MAX_STEPS_THROUGH_VARIABLES,
             syntax_errors,

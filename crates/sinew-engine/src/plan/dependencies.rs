@@ -1,19 +1,24 @@
 //! What each resource waits for: its `dependsOn`, and whatever it reads by name.
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 
 use ecow::EcoString;
-use sinew_arm::template::Scope;
+use sinew_arm::template::{Declaration, Scope};
 use sinew_arm::{Cause, EvalError, Expr, Host, Kind, Memo, Reading, Value, derive, suggestion};
 
 use super::{Edge, Found, Instance, Names, STEPS_PER_COMPARISON};
 
+/// One that is left out of the run is linked only if another waits for it.
 pub(super) fn link(
     instances: &mut [Instance<'_>],
     names: &Names,
     scope: &Scope<'_>,
+    is_left_out: &dyn Fn(&Declaration) -> bool,
 ) -> Result<(), EvalError> {
-    for at in 0..instances.len() {
+    let mut is_wanted = Vec::from_iter(instances.iter().map(|it| !is_left_out(it.declaration)));
+    let mut waiting = VecDeque::from_iter((0..instances.len()).filter(|at| is_wanted[*at]));
+    while let Some(at) = waiting.pop_front() {
         let edges = std::mem::take(&mut instances[at].waits_for);
         let mut linker = Linker { instances, names, scope, at, edges };
         let linked = linker
@@ -23,6 +28,8 @@ pub(super) fn link(
         let mut edges = linker.edges;
         edges.sort_unstable();
         edges.dedup_by_key(|edge| edge.to);
+        let awaited = edges.iter().map(|edge| edge.to);
+        waiting.extend(awaited.filter(|to| !std::mem::replace(&mut is_wanted[*to], true)));
         instances[at].waits_for = edges;
         linked.or_else(|error| instances[at].fail(error))?;
     }

@@ -4,7 +4,7 @@ use ecow::{EcoString, eco_format};
 use sinew_arm::template::{Declaration, Scope};
 use sinew_arm::{
     Budget, DEPLOYMENT_TYPE, EvalError, Evaluator, IdError, Kind, Node, ResourceId, Text, TypeName,
-    Unknown, Value, has_holes, name_segments,
+    Unknown, Value, has_holes, lower_case, name_segments,
 };
 use sinew_catalog::types::MAX_DEPLOYMENT_NAME_CHARS;
 
@@ -228,8 +228,4 @@ pub(crate) fn absolute(text: &str, base: &ResourceId) -> Result<ResourceId, IdEr
 fn unknown_container(scope: &str, base: &ResourceId) -> ResourceId {
     let unknown = Unknown::new(Kind::String, "scope", lower_case(scope));
     ResourceId::resource_group(base.subscription_id().unwrap_or(unknown.hole()), unknown.hole())
-}
-
-pub(super) fn lower_case(text: &str) -> String {
-    if text.is_ascii() { text.to_ascii_lowercase() } else { text.to_lowercase() }
 }

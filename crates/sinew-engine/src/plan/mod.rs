@@ -86,6 +86,7 @@ impl<'a> TemplatePlan<'a> {
         scope: &'a Scope<'a>,
         guards: &Guards,
         cloud: &Cloud,
+        is_left_out: &dyn Fn(&Declaration) -> bool,
     ) -> Result<Self, EvalError> {
         let mut expansion = Expansion {
             scope,
@@ -102,7 +103,7 @@ impl<'a> TemplatePlan<'a> {
             secrets::mask_ids(&mut instances, &scope.context().target, cloud);
         }
         mark_duplicates(&mut instances, scope.budget())?;
-        dependencies::link(&mut instances, &names, scope)?;
+        dependencies::link(&mut instances, &names, scope, is_left_out)?;
         let order = schedule::sort(&mut instances, scope.budget())?;
         Ok(Self { instances, names, order })
     }

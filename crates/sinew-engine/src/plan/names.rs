@@ -4,9 +4,8 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use sinew_arm::{Budget, EvalError, ResourceId, has_holes, texts_may_agree};
+use sinew_arm::{Budget, EvalError, ResourceId, has_holes, lower_case, texts_may_agree};
 
-use super::identity::lower_case;
 use super::{Instance, STEPS_PER_COMPARISON};
 
 #[derive(Default)]
@@ -15,6 +14,8 @@ pub(crate) struct Names {
     declared: FxHashMap<String, Vec<Range<usize>>>,
     /// Ids, partial ids and resource names. A template with symbolic names seldom needs them.
     spellings: OnceCell<FxHashMap<String, Vec<usize>>>,
+    /// Each instance's [`paths`], for the few names that are not found otherwise.
+    paths: OnceCell<Vec<Option<[String; 2]>>>,
 }
 
 pub(crate) enum Found {
@@ -79,19 +80,20 @@ impl Names {
             _ => {}
         }
         budget.spend((STEPS_PER_COMPARISON + name.len() / 32) * instances.len())?;
-        let may_be_it = |instance: &Instance<'_>| {
-            let identity = &instance.identity;
-            let Some(id) = identity.known_id() else {
-                return identity.extension.is_none();
-            };
-            let relative = lower_case(id.relative().unwrap_or(id.as_str()));
-            relative.ends_with(&format!("/{tail}"))
-                || [relative, lower_case(&identity.name)]
-                    .iter()
-                    .any(|own| may_be_same_path(own, tail))
+        let ending = format!("/{tail}");
+        let wanted = Vec::from_iter(tail.split('/'));
+        // One hole may be any path.
+        let is_any = sinew_arm::known_parts(tail).all(str::is_empty);
+        let paths = self.paths.get_or_init(|| instances.iter().map(paths).collect());
+        let may_be_it = |at: &usize| match &paths[*at] {
+            Some(paths @ [relative, _]) => {
+                is_any
+                    || relative.ends_with(&ending)
+                    || paths.iter().any(|it| may_be_same_path(it, &wanted))
+            }
+            None => instances[*at].identity.extension.is_none(),
         };
-        let candidates: Vec<_> =
-            (0..instances.len()).filter(|at| may_be_it(&instances[*at])).collect();
+        let candidates = Vec::from_iter((0..instances.len()).filter(may_be_it));
         Ok(if candidates.is_empty() && !has_holes(&name) {
             Found::Nothing
         } else {
@@ -123,6 +125,7 @@ impl Names {
 
 fn spellings(instances: &[Instance<'_>]) -> FxHashMap<String, Vec<usize>> {
     let mut spellings = FxHashMap::<_, Vec<usize>>::default();
+    spellings.reserve(3 * instances.len());
     for (at, instance) in instances.iter().enumerate() {
         let Some(id) = instance.identity.known_id() else { continue };
         let (written, full_name) = (instance.identity.name.as_str(), id.full_name());
@@ -145,12 +148,16 @@ fn spellings(instances: &[Instance<'_>]) -> FxHashMap<String, Vec<usize>> {
     spellings
 }
 
-/// Segment by segment, unless `wanted` is one hole and so may be any path.
-fn may_be_same_path(own: &str, wanted: &str) -> bool {
-    let (mut owns, wanteds) = (own.split('/'), wanted.split('/'));
-    sinew_arm::known_parts(wanted).all(str::is_empty)
-        || owns.clone().count() == wanteds.clone().count()
-            && wanteds
-                .into_iter()
-                .all(|wanted| owns.next().is_some_and(|own| texts_may_agree(own, wanted)))
+/// Its id from the provider on, and its name, in lower case.
+fn paths(Instance { identity, .. }: &Instance<'_>) -> Option<[String; 2]> {
+    let id = identity.known_id()?;
+    Some([id.relative().unwrap_or(id.as_str()), &identity.name].map(lower_case))
+}
+
+fn may_be_same_path(own: &str, wanted: &[&str]) -> bool {
+    own.bytes().filter(|byte| *byte == b'/').count() + 1 == wanted.len()
+        && own
+            .split('/')
+            .zip(wanted)
+            .all(|(own, wanted)| own == *wanted || texts_may_agree(own, wanted))
 }

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sinew_arm::template::{Context, Moment, Scope};
+use sinew_arm::template::{Context, Declaration, Moment, Scope};
 use sinew_arm::{
     Budget, Cause, DEPLOYMENT_TYPE, EvalError, Evaluator, Node, Object, ResourceId, Value,
 };
@@ -84,7 +84,8 @@ impl Engine<'_> {
     /// Deploys one template. It has outputs only if nothing in it failed.
     fn deploy_template(&mut self, scope: &Scope<'_>, place: &Place) -> Attempt<Object> {
         self.trace.used_entropy |= scope.used_entropy();
-        let plan = TemplatePlan::new(scope, &place.guards, self.cloud);
+        let plan =
+            TemplatePlan::new(scope, &place.guards, self.cloud, &|it| self.is_left_out(place, it));
         let plan = plan.map_err(|error| self.invalid_template(&error, place))?;
         let turns = vec![None; plan.instances.len()];
         let mut progress =
@@ -107,6 +108,14 @@ impl Engine<'_> {
             self.trace.operations[operation].reads[read].skipped = skipped;
         }
         outputs
+    }
+
+    fn is_left_out(&self, place: &Place, declaration: &Declaration) -> bool {
+        let left_out = &self.deployment.observer.left_out;
+        // The pointers of a linked template start again.
+        !left_out.is_empty()
+            && Arc::ptr_eq(&place.site.map, &self.deployment.template.map)
+            && left_out.contains(&place.site.pointer.join(&declaration.pointer))
     }
 
     fn answer(&self, progress: &Progress<'_>) -> Option<Value> {

@@ -41,7 +41,7 @@ impl Engine<'_> {
             }
             Some(flaw) => self.report_flaw(progress, at, flaw),
             None if is_blocked => Outcome::Blocked,
-            None if self.is_left_out(at) => Outcome::Unchecked,
+            None if self.is_left_out(progress.place, instance.declaration) => Outcome::Unchecked,
             None if is_azures && instance.declaration.existing => Outcome::Done,
             None => self.carry_out(progress, instance, at).unwrap_or_else(|outcome| outcome),
         };
@@ -49,11 +49,6 @@ impl Engine<'_> {
             operation: at,
             blocks: is_blocked || self.trace.operations[at].outcome == Outcome::Failed,
         }
-    }
-
-    fn is_left_out(&self, at: usize) -> bool {
-        let left_out = &self.deployment.observer.left_out;
-        !left_out.is_empty() && left_out.contains(&self.trace.operations[at].site.pointer)
     }
 
     fn begin(&mut self, progress: &Progress<'_>, instance: &Instance<'_>) -> usize {
@@ -177,6 +172,7 @@ impl Engine<'_> {
             || instance.declaration.symbol.is_some()
             || !is_skipped_module(instance)
             || !awaited.any(is_skipped_module)
+            || self.is_left_out(progress.place, instance.declaration)
         {
             return;
         }

@@ -4,6 +4,7 @@ mod tree;
 
 use serde::{Deserialize, Serialize};
 use sinew_arm::{Part, Text};
+use smallvec::SmallVec;
 
 use self::tree::Tree;
 use crate::packed::Packed;
@@ -35,7 +36,8 @@ struct Search<'a> {
     is_hopeful: bool,
 }
 
-type Positions = Vec<usize>;
+/// There is seldom more than one.
+type Positions = SmallVec<[usize; 4]>;
 
 impl Pattern {
     pub fn new(text: &str) -> Result<Self, String> {
@@ -62,7 +64,7 @@ impl Pattern {
         let finds = |is_hopeful| {
             let search = Search { symbols: &symbols, is_hopeful };
             let last_start = if !is_hopeful && self.tree.is_anchored() { 0 } else { symbols.len() };
-            !search.follow(&self.tree, Vec::from_iter(0..=last_start)).is_empty()
+            !search.follow(&self.tree, (0..=last_start).collect()).is_empty()
         };
         match finds(false) {
             // ASCII has no holes, and every class knows it.
@@ -90,12 +92,8 @@ impl Search<'_> {
         };
         match tree {
             _ if from.is_empty() => from,
-            Tree::Literal(literal) => {
-                literal.chars().fold(from, |from, wanted| self.take(from, |c| c == wanted))
-            }
-            Tree::Word(word) => word
-                .chars()
-                .fold(from, |from, wanted| self.take(from, |c| c.to_ascii_lowercase() == wanted)),
+            Tree::Literal(literal) => self.spell(from, literal, |c| c),
+            Tree::Word(word) => self.spell(from, word, |c| c.to_ascii_lowercase()),
             Tree::Class(class) => self.take(from, |c| class.contains(c).unwrap_or(self.is_hopeful)),
             Tree::Start => {
                 from.retain(|at| is_nothing(&self.symbols[..*at]));
@@ -107,7 +105,11 @@ impl Search<'_> {
             }
             Tree::Sequence(parts) => parts.iter().fold(from, |from, part| self.follow(part, from)),
             Tree::AnyOf(ways) => {
-                in_order(ways.iter().flat_map(|way| self.follow(way, from.clone())).collect())
+                let mut ends = Positions::new();
+                ways.iter()
+                    .filter(|way| !self.fails_at_once(way, &from))
+                    .for_each(|way| ends.extend(self.follow(way, Positions::from_slice(&from))));
+                in_order(ends)
             }
             // Most patterns are runs of one class, which need no search.
             Tree::Repeated { part, min, max }
@@ -137,6 +139,31 @@ impl Search<'_> {
                 newest
             }
         }
+    }
+
+    /// Spares following most words of a long list.
+    fn fails_at_once(&self, tree: &Tree, from: &[usize]) -> bool {
+        let (Tree::Word(text) | Tree::Literal(text), [start]) = (tree, from) else { return false };
+        match (text.chars().next(), self.symbols.get(*start)) {
+            (Some(wanted), Some(Symbol::Char(found))) => !wanted.eq_ignore_ascii_case(found),
+            _ => false,
+        }
+    }
+
+    /// Goes past a text, to which `spelt` converts the characters that fit.
+    fn spell(
+        &self,
+        mut positions: Positions,
+        text: &str,
+        spelt: impl Fn(char) -> char,
+    ) -> Positions {
+        for wanted in text.chars() {
+            positions = self.take(positions, |c| spelt(c) == wanted);
+            if positions.is_empty() {
+                break;
+            }
+        }
+        positions
     }
 
     /// Goes past one character.

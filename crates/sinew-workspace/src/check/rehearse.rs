@@ -85,8 +85,8 @@ impl LoadedStack {
         if let Some(registered) = &self.registered {
             cloud.registrations = Registrations::only(registered, false);
         }
-        let (before, deployments) = (before.to_vec(), self.deployments.clone());
-        Rehearsal { cloud, before, deployments, schemas: self.recipe.schemas.clone() }
+        let (before, schemas) = (before.to_vec(), self.recipe.schemas.clone());
+        Rehearsal { before, schemas, ..Rehearsal::new(cloud, self.deployments.clone()) }
     }
 
     pub fn rehearse(&self, settings: &Settings) -> Rehearsed {

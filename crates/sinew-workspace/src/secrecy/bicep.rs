@@ -15,6 +15,11 @@ const READERS: [&str; 5] = [
     "readEnvironmentVariable",
 ];
 
+/// Without these words, a `.bicep` file has no secure parameter and configures no extension.
+pub(super) fn may_have_secrets(text: &str) -> bool {
+    text.contains("secure") || text.contains("with")
+}
+
 pub(super) fn secret_spans(tree: &Tree) -> Vec<Span> {
     let is_parameters = FileKind::of(tree.file.path()) == Some(FileKind::BicepParameters);
     let decls = Vec::from_iter(tree.top_level.iter().map(|&id| &tree[id]));

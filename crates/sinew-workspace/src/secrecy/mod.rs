@@ -24,6 +24,7 @@ pub fn secret_spans(file: &Arc<SourceFile>) -> Vec<Span> {
     }
     let parse = |dialect| sinew_syntax::parse(file.clone(), dialect);
     Span::merged(match FileKind::of(file.path()) {
+        Some(FileKind::Bicep) if !bicep::may_have_secrets(file.text()) => Vec::new(),
         Some(FileKind::Bicep) => bicep::secret_spans(&parse(Dialect::Bicep)),
         Some(FileKind::BicepParameters) => bicep::secret_spans(&parse(Dialect::Parameters)),
         _ if file.path().extension().is_some_and(|ending| ending == "toml") => {

@@ -89,3 +89,28 @@ fn parameters_for_no_template_are_unchecked() {
     let project = Project::with(&[("base.bicepparam", "using none\nparam count = 1\n")]);
     project.sinew("check").exits(0).says("its `using` leads to no template");
 }
+
+#[test]
+fn costly_variables_follow_each_deployments_own_values() {
+    let template = "param prefix string
+var names = [for i in range(0, 800): '${prefix}${i}']
+resource account 'Microsoft.Storage/storageAccounts@2023-01-01' = {
+  name: names[799]
+  location: 'eastus'
+  sku: { name: 'Standard_LRS' }
+  kind: 'StorageV2'
+}
+";
+    let with = |prefix| format!("using 'main.bicep'\nparam prefix = '{prefix}'\n");
+    let project = Project::with(&[
+        ("main.bicep", template),
+        ("a.bicepparam", &with("good")),
+        ("b.bicepparam", &with("BAD")),
+        ("c.bicepparam", &with("fine")),
+    ]);
+    let report = project.sinew("check --format json").exits(1).json();
+    assert_eq!(report["findings"].as_array().unwrap().len(), 1);
+    for name in ["good799", "BAD799", "fine799"] {
+        assert!(report["resources"].to_string().contains(name), "{name}");
+    }
+}

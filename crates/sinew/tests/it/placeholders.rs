@@ -144,3 +144,43 @@ fn defaults_that_only_a_caller_can_make_whole_are_not_real() {
         project.sinew("check").exits(0).says("the default of 'all'").says("1 resource");
     }
 }
+
+#[test]
+fn a_large_deployment_is_searched_in_parts_with_the_same_result() {
+    let main = "param first string = ''
+param second string = ''
+param unused string = ''
+param size int
+module crowd 'crowd.bicep' = { name: 'crowd', params: { size: size, tag: unused } }
+module early 'user.bicep' = { name: 'early', params: { vault: first }, dependsOn: [crowd] }
+module late 'user.bicep' = { name: 'late', params: { vault: second }, dependsOn: [early] }
+resource wrong 'Microsoft.Storage/storageAccounts@2023-01-01' = {
+  name: 'Bad_Name'
+  location: 'eastus'
+  sku: { name: 'Standard_LRS' }
+  kind: 'StorageV2'
+}
+";
+    let crowd = "param size int
+param tag string
+resource all 'Microsoft.ManagedIdentity/userAssignedIdentities@2023-01-31' = [for i in range(0, size): {
+  name: 'crowd-${i}${tag}'
+  location: 'eastus'
+}]
+";
+    let project =
+        Project::with(&[("main.bicep", main), ("crowd.bicep", crowd), ("user.bicep", TEMPLATE)]);
+    for size in [1, 400] {
+        let command = format!("check main.bicep -p size={size} --format json");
+        let report = project.sinew(&command).exits(1).json();
+        let mut found = findings(&report);
+        found.sort();
+        let expected = [
+            "invalid-name error main.bicep:9",
+            "placeholder-value note main.bicep:1",
+            "placeholder-value note main.bicep:2",
+        ];
+        assert_eq!(found, expected, "{size}");
+        assert_eq!(report["resources"].as_array().unwrap().len(), size + 3);
+    }
+}

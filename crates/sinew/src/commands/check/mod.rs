@@ -3,6 +3,7 @@
 mod repairing;
 mod watch;
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -89,7 +90,8 @@ pub(crate) fn run(args: &Args) -> Result<Outcome> {
     if let Some(outcome) = args.repairing.fix(&check.selection)? {
         return Ok(outcome);
     }
-    args.publish(&check.run(&Bar::default())?)
+    // The end of the process frees it much faster.
+    args.publish(&ManuallyDrop::new(check.run(&Bar::default())?))
 }
 
 impl Args {
@@ -101,13 +103,11 @@ impl Args {
             adds_lints: self.lint,
             baseline: self.report.baseline.clone(),
             updates_baseline: self.report.update_baseline,
-            wants_outlines: matches!(self.report.format, Format::Html),
-            wants_inputs: self.watch,
         }
     }
 
     fn publish(&self, checked: &Checked) -> Result<Outcome> {
-        let Checked { summary, outlines, new_baseline, .. } = checked;
+        let Checked { summary, new_baseline, .. } = checked;
         if let Some((path, findings)) = new_baseline {
             let written = count(*findings, "finding");
             terminal::remark(Severity::Note, format_args!("wrote {written} to {}", shown(path)));
@@ -117,7 +117,7 @@ impl Args {
             Format::Text => terminal::show(&summary::report(summary, verbose)),
             Format::Json => terminal::emit(json::report(summary)),
             Format::Sarif => terminal::emit(sarif::report(summary)),
-            Format::Html => terminal::emit(html::page(summary, outlines)),
+            Format::Html => terminal::emit(html::page(summary, &checked.outlines())),
             Format::Markdown => terminal::emit(markdown::report(summary)),
             Format::Github => terminal::show(&github::report(summary, verbose)),
         }?;

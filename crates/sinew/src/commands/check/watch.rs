@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use notify::event::ModifyKind;
 use notify::{Event, EventKind, RecursiveMode, Watcher};
-use sinew_driver::{Check, settings_file};
+use sinew_driver::{Check, Checked, settings_file};
 use sinew_workspace::{FileKind, is_read_by_all};
 
 use super::Args;
@@ -34,8 +34,8 @@ pub(super) fn run(args: &Args, check: &Check) -> Result<Outcome> {
         check.selection.searched().into_iter().chain(settings).collect();
     let mut watched = HashSet::new();
     loop {
-        let mut checked = args.selection.refuse_strays().and_then(|()| check.run(&Bar::default()));
-        inputs.extend(checked.iter_mut().flat_map(|checked| checked.inputs.drain(..)));
+        let checked = args.selection.refuse_strays().and_then(|()| check.run(&Bar::default()));
+        inputs.extend(checked.iter().flat_map(Checked::inputs));
         // Folders are watched rather than files, since an editor may replace a file to save it.
         for folder in inputs.iter().filter_map(|input| input.parent()) {
             let is_covered =
