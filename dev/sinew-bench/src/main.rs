@@ -9,7 +9,7 @@ mod measure;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Parser;
 
 use measure::{Bench, Sample};
@@ -25,12 +25,15 @@ struct Args {
     /// A `generated` folder of Azure/bicep-types-az, to build with schemas installed
     #[arg(long, value_name = "DIR")]
     schemas: Option<PathBuf>,
-    /// A folder that holds the official compiler's sample LargeTemplate_Stress_LF
+    /// A folder that holds the official compiler's samples vm-simple-linux and LargeTemplate_Stress_LF
     #[arg(long, value_name = "DIR")]
     corpus: Option<PathBuf>,
     /// The `avm` folder of Azure Verified Modules, with their registry modules cached
     #[arg(long, value_name = "DIR")]
     avm: Option<PathBuf>,
+    /// Repositories to check, each at OWNER/NAME, with their registry modules cached in home/.bicep
+    #[arg(long, value_name = "DIR", requires = "corpus")]
+    repos: Option<PathBuf>,
     /// How often each command is timed, after one run to warm up; the median counts
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
     runs: u8,
@@ -60,68 +63,66 @@ fn main() -> Result<()> {
         return args.avm.as_ref().map_or(Ok(()), memory);
     }
     building(&args, &bench, &small, official_small)?;
-    formatting_and_linting(&args, &bench, &small, official_small)?;
+    formatting_and_linting(&bench, &small)?;
+    whole_repositories(&args, &bench)?;
     at_ten_times_the_size(&bench, folder.path())
 }
 
-fn building(args: &Args, bench: &Bench, small: &Path, official_small: Sample) -> Result<()> {
-    let row = |work: &str, ours: Sample, official: Sample| {
-        let ratio = official.seconds / ours.seconds;
-        println!("| {work} | {ours} | {official} | {ratio:.1} |");
-    };
-    println!("| Work | sinew | Official `build` | Times as fast |\n|---|---|---|---|");
-    row("`build`, 100 lines", bench.build(small)?, official_small);
-    row("`check`, the same file", bench.check(small)?, official_small);
+const SAMPLE: &str = "101/vm-simple-linux/main.bicep";
 
+fn row(work: &str, ours: Sample, official: Sample) {
+    println!("| {work} | {ours} | {official} | {:.1} |", official.seconds / ours.seconds);
+}
+
+fn building(args: &Args, bench: &Bench, small: &Path, official_small: Sample) -> Result<()> {
+    println!("| Work | sinew | Official `build` | Times as fast |\n|---|---|---|---|");
+    row("`build`, 100 lines without a fault", bench.build(small)?, official_small);
+    row("`check`, the same file", bench.check(small)?, official_small);
+    if let Some(corpus) = &args.corpus {
+        let sample = find_one(corpus, SAMPLE)?;
+        let official = bench.official_build(&sample)?;
+        row("`build`, vm-simple-linux", bench.build(&sample)?, official);
+        row("`check`, the same file", bench.check_faulty(&sample, None)?, official);
+        let stress = find_one(corpus, "LargeTemplate_Stress_LF/main.bicep")?;
+        row(
+            "`build`, LargeTemplate_Stress_LF",
+            bench.build(&stress)?,
+            bench.official_build(&stress)?,
+        );
+    }
     let zone = inputs::landing_zone(&small.with_file_name(""))?;
     let (ours, megabytes) = (bench.build(&zone)?, bench.output_bytes()? as f64 / 1e6);
     let work =
         format!("`build`, {} modules with {megabytes:.1} MB of output", inputs::ZONE_MODULES);
     row(&work, ours, bench.official_build(&zone)?);
-
-    if let Some(corpus) = &args.corpus {
-        for stress in find(corpus, "LargeTemplate_Stress_LF/main.bicep")? {
-            row(
-                "`build`, LargeTemplate_Stress_LF",
-                bench.build(&stress)?,
-                bench.official_build(&stress)?,
-            );
-        }
-    }
-    if let Some(avm) = &args.avm {
-        let tests = find(avm, "main.test.bicep")?;
-        let ours = bench.check_avm(&tests)?;
-        let work = format!(
-            "`check`, {} AVM tests on {:.1} cores, beside 20 builds of 100 lines",
-            tests.len(),
-            ours.cores
-        );
-        row(&work, ours, Sample { seconds: 20.0 * official_small.seconds, ..official_small });
-    }
     Ok(())
 }
 
-fn formatting_and_linting(
-    args: &Args,
-    bench: &Bench,
-    small: &Path,
-    official_build: Sample,
-) -> Result<()> {
-    let row = |work: &str, ours: Sample, official: Sample, target: f64| {
-        let ratio = official.seconds / ours.seconds;
-        let verdict = if ratio >= target { "met" } else { "missed" };
-        println!("| {work} | {ours} | {official} | {ratio:.1} | {target}, {verdict} |");
-    };
-    println!("\n| Work | sinew | Official | Times as fast | Target |\n|---|---|---|---|---|");
-    row("`format`, 100 lines", bench.format(small)?, bench.official_format(small)?, 80.0);
-    row("`lint`, the same file", bench.lint(small)?, bench.official_lint(small)?, 150.0);
+fn formatting_and_linting(bench: &Bench, small: &Path) -> Result<()> {
+    println!("\n| Work | sinew | The official command | Times as fast |\n|---|---|---|---|");
+    row("`format`, 100 lines", bench.format(small)?, bench.official_format(small)?);
+    row("`lint`, the same file", bench.lint(small)?, bench.official_lint(small)?);
+    Ok(())
+}
+
+fn whole_repositories(args: &Args, bench: &Bench) -> Result<()> {
     if let Some(avm) = &args.avm {
-        let ours = bench.format_check(avm)?;
-        let work = format!(
-            "`format --check`, all of AVM on {:.1} cores, beside one build of 100 lines",
-            ours.cores
-        );
-        row(&work, ours, official_build, 1.0);
+        println!("\n| Work on Azure Verified Modules | sinew |\n|---|---|");
+        let tests = find(avm, "main.test.bicep")?;
+        println!("| `check` of {} tests | {} |", tests.len(), bench.check_avm(&tests)?);
+        println!("| `format --check` of every file | {} |", bench.format_check(avm)?);
+    }
+    let (Some(repos), Some(corpus)) = (&args.repos, &args.corpus) else { return Ok(()) };
+    let official = bench.official_build(&find_one(corpus, SAMPLE)?)?;
+    println!("\nOne official build of vm-simple-linux takes {official}.");
+    println!("\n| `check` at the root of | sinew | Share of that build |\n|---|---|---|");
+    let home = std::path::absolute(repos.join("home"))?;
+    for owner in folders(repos)?.into_iter().filter(|it| !it.ends_with("home")) {
+        for root in folders(&owner)? {
+            let (name, ours) =
+                (root.strip_prefix(repos)?.display(), bench.check_root(&root, &home)?);
+            println!("| {name} | {ours} | {:.2} |", ours.seconds / official.seconds);
+        }
     }
     Ok(())
 }
@@ -151,6 +152,18 @@ fn at_ten_times_the_size(bench: &Bench, folder: &Path) -> Result<()> {
     let state = growth::state(folder)?;
     let work = format!("entry points on a state of {} networks", growth::STATE_NETWORKS);
     row(&work, 5, &|size| bench.check_faulty(&growth::faulty_files(folder, size)?, Some(&state)))
+}
+
+fn folders(parent: &Path) -> Result<Vec<PathBuf>> {
+    let entries = std::fs::read_dir(parent)?.map(|entry| Ok(entry?.path()));
+    let mut paths = entries.collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| path.is_dir());
+    paths.sort();
+    Ok(paths)
+}
+
+fn find_one(folder: &Path, ending: &str) -> Result<PathBuf> {
+    find(folder, ending)?.pop().with_context(|| format!("{} has no {ending}", folder.display()))
 }
 
 /// The files under `folder` whose paths end with `ending`.

@@ -21,8 +21,6 @@ pub(crate) struct Sample {
     pub seconds: f64,
     /// Peak resident memory.
     pub mebibytes: f64,
-    /// Processor time over elapsed time.
-    pub cores: f64,
 }
 
 impl Bench {
@@ -79,6 +77,12 @@ impl Bench {
         )
     }
 
+    /// `home` has the cache of registry modules.
+    pub(crate) fn check_root(&self, repository: &Path, home: &Path) -> Result<Sample> {
+        let flags = ["check", "--no-restore", "--exit-zero"];
+        self.median(self.sinew().args(flags).arg(repository).env("HOME", home))
+    }
+
     /// The tests' own default for `namePrefix` is a token that their pipeline replaces.
     pub(crate) fn check_avm(&self, tests: &[PathBuf]) -> Result<Sample> {
         let flags = ["check", "--no-restore", "--exit-zero", "--parameters", "namePrefix=snw"];
@@ -122,8 +126,7 @@ impl Bench {
             fs::read_to_string(stderr)?,
             fs::read_to_string(stdout)?
         );
-        let cores = (end.rusage.utime + end.rusage.stime).as_secs_f64() / seconds;
-        Ok(Sample { seconds, mebibytes: end.rusage.maxrss as f64 / f64::from(1 << 20), cores })
+        Ok(Sample { seconds, mebibytes: end.rusage.maxrss as f64 / f64::from(1 << 20) })
     }
 }
 
