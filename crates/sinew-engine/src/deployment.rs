@@ -130,6 +130,27 @@ pub struct Run {
 }
 
 impl Deployment {
+    /// An incremental one without arguments. The caller fills in where it goes.
+    pub fn new(name: &str, template: Template) -> Self {
+        Self {
+            name: name.into(),
+            template,
+            arguments: Vec::new(),
+            tenant: EcoString::new(),
+            management_group: EcoString::new(),
+            subscription: EcoString::new(),
+            resource_group: EcoString::new(),
+            location: EcoString::new(),
+            mode: Mode::Incremental,
+            assumed: Assumed::default(),
+            environment: Default::default(),
+            stack: None,
+            linked: None,
+            templates: Arc::default(),
+            observer: Default::default(),
+        }
+    }
+
     /// The scope that the template's `$schema` names.
     pub fn target(&self) -> ResourceId {
         let Self { management_group, subscription, resource_group, .. } = self;

@@ -8,7 +8,7 @@ use sinew_arm::{Expr, Value, object};
 use sinew_check::{Rehearsal, rehearse};
 use sinew_cloud::{Cloud, Purpose};
 use sinew_compiler::{Compiler, MemoryHost, Options};
-use sinew_engine::{Deployment, Mode, Template};
+use sinew_engine::{Deployment, Template};
 use sinew_source::{MemoryFiles, SourceFile};
 
 use crate::{assert_in_file, is_parameter_file};
@@ -55,21 +55,12 @@ pub fn arm(bytes: &[u8]) {
 
 fn rehearse_twice(template: Template) {
     let deployment = Deployment {
-        name: "main".into(),
-        template,
-        arguments: Vec::new(),
         tenant: "tenant".into(),
         management_group: "root".into(),
         subscription: "subscription".into(),
         resource_group: "rg".into(),
         location: "eastus".into(),
-        mode: Mode::Incremental,
-        assumed: Default::default(),
-        environment: Default::default(),
-        stack: None,
-        linked: None,
-        templates: Arc::default(),
-        observer: Default::default(),
+        ..Deployment::new("main", template)
     };
     let cloud = Cloud::new(Purpose::Rehearsal, "tenant");
     let report = rehearse(Rehearsal::new(cloud, vec![deployment]));

@@ -59,9 +59,6 @@ impl Project {
 
 fn deployment(template: Template, mode: Mode) -> Deployment {
     Deployment {
-        name: "main".into(),
-        template,
-        arguments: Vec::new(),
         tenant: TENANT.into(),
         management_group: "root".into(),
         subscription: "subscription".into(),
@@ -69,11 +66,7 @@ fn deployment(template: Template, mode: Mode) -> Deployment {
         location: "eastus".into(),
         mode,
         assumed: Assumed { files: true, ..Assumed::default() },
-        environment: Default::default(),
-        stack: None,
-        linked: None,
-        templates: Arc::default(),
-        observer: Default::default(),
+        ..Deployment::new("main", template)
     }
 }
 

@@ -8,7 +8,7 @@ use sinew_policy::Remediation;
 
 use super::Manner;
 use super::root::on_behalf_of;
-use crate::{Argument, Deployment, Mode, Run, Template};
+use crate::{Argument, Deployment, Run, Template};
 
 const NAME: &str = "PolicyDeployment";
 
@@ -47,8 +47,6 @@ impl Remediator<'_> {
         };
         let values = parameters::from_entries(&parameters).ok()?;
         let deployment = Deployment {
-            name: NAME.into(),
-            template: Template::unplaced(template),
             arguments: values
                 .iter()
                 .map(|(name, it)| Argument::unplaced(name, it.clone()))
@@ -58,13 +56,9 @@ impl Remediator<'_> {
             subscription: scope.subscription_id()?.into(),
             resource_group: scope.resource_group_name().unwrap_or_default().into(),
             location: location.map_or_else(|| unknown_region(&scope), Into::into),
-            assumed: Default::default(),
             environment: self.environment,
-            mode: Mode::Incremental,
-            stack: None,
-            linked: None,
             templates: Arc::clone(self.templates),
-            observer: Default::default(),
+            ..Deployment::new(NAME, Template::unplaced(template))
         };
         deployment.aimed_at(&scope)
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use sinew_arm::json::{self, JsonMap};
 use sinew_cloud::{Cloud, Purpose};
-use sinew_engine::{Deployment, Mode, OperationKind, Run, Template, Trace, deploy};
+use sinew_engine::{Deployment, OperationKind, Run, Template, Trace, deploy};
 use sinew_source::SourceFile;
 
 /// In `text`, `THING` and `MODULE` stand for a type and an API version.
@@ -24,21 +24,12 @@ fn template(text: &str) -> Template {
 
 fn deployment(text: &str) -> Deployment {
     Deployment {
-        name: "main".into(),
-        template: template(text),
-        arguments: Vec::new(),
         tenant: "t".into(),
         management_group: "m".into(),
         subscription: "s".into(),
         resource_group: "g".into(),
         location: "eastus".into(),
-        mode: Mode::Incremental,
-        assumed: Default::default(),
-        environment: Default::default(),
-        stack: None,
-        linked: None,
-        templates: Arc::default(),
-        observer: Default::default(),
+        ..Deployment::new("main", template(text))
     }
 }
 

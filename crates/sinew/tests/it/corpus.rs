@@ -1,13 +1,12 @@
 //! The engine against Azure/bicep's public test data, in the folder that `SINEW_CORPUS` names.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use serde_json::{Value, json};
 use sinew_arm::parameters;
 use sinew_cloud::{Cloud, Purpose};
 use sinew_compiler::Options;
-use sinew_engine::{Argument, Deployment, Mode, OperationKind, Outcome, Run, Template, Trace};
+use sinew_engine::{Argument, Deployment, OperationKind, Outcome, Run, Template, Trace};
 use sinew_workspace::Workspace;
 
 use crate::project::{self, SINEW};
@@ -65,21 +64,16 @@ fn deploy(parameter_file: &Path) -> Trace {
     };
     let using = compiled.using().unwrap();
     let deployment = Deployment {
-        name: "main".into(),
-        template: Template { json: using.template().unwrap().clone(), map: using.source_map() },
         arguments: given.iter().map(argument).collect(),
         tenant: "tenant".into(),
         management_group: "group".into(),
         subscription: SUBSCRIPTION.into(),
         resource_group: "myRg".into(),
         location: "eastus".into(),
-        mode: Mode::Incremental,
-        assumed: Default::default(),
-        environment: Default::default(),
-        stack: None,
-        linked: None,
-        templates: Arc::default(),
-        observer: Default::default(),
+        ..Deployment::new(
+            "main",
+            Template { json: using.template().unwrap().clone(), map: using.source_map() },
+        )
     };
     let mut cloud = Cloud::new(Purpose::Rehearsal, &deployment.tenant);
     sinew_engine::deploy(&mut cloud, &deployment, Run { index: 0, now: 0, entropy: 0 })

@@ -3,12 +3,10 @@
 pub(crate) mod agreement;
 pub(crate) mod plans;
 
-use std::sync::Arc;
-
 use sinew_arm::{Object, ResourceId, Value, object};
 use sinew_catalog::types::RESOURCE_GROUP;
 use sinew_catalog::types::{DEPLOYMENT, DEPLOYMENT_STACK};
-use sinew_engine::{Deployment, Mode, Run, Template};
+use sinew_engine::{Deployment, Run, Template};
 
 use crate::recordings::ACCOUNT;
 
@@ -41,21 +39,12 @@ fn deployment(id: &ResourceId, version: &str, body: &Object) -> Deployment {
         "resources" => vec![Value::from(resource)],
     };
     Deployment {
-        name: "recorded".into(),
-        template: Template::unplaced(json),
-        arguments: Vec::new(),
         tenant: ACCOUNT.into(),
         management_group: target.name().into(),
         subscription: target.subscription_id().unwrap_or(ACCOUNT).into(),
         resource_group: target.resource_group_name().unwrap_or_default().into(),
         location: "westus".into(),
-        mode: Mode::Incremental,
-        assumed: Default::default(),
-        environment: Default::default(),
-        stack: None,
-        linked: None,
-        templates: Arc::default(),
-        observer: Default::default(),
+        ..Deployment::new("recorded", Template::unplaced(json))
     }
 }
 

@@ -1,7 +1,6 @@
 //! From a request's body to what the engine deploys.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use jiff::Timestamp;
 use sinew_arm::{Object, ResourceId, Value, parameters};
@@ -60,8 +59,6 @@ impl Submission {
             envelope.insert("tags", tags.clone());
         }
         let deployment = Deployment {
-            name: id.name().into(),
-            template: template.clone(),
             arguments: arguments(&sent)?,
             tenant: api.tenant.as_str().into(),
             management_group: scope.name().into(),
@@ -69,12 +66,7 @@ impl Submission {
             resource_group: scope.resource_group_name().unwrap_or_default().into(),
             location: location.unwrap_or_default().into(),
             mode: mode(&sent, &scope)?,
-            assumed: Default::default(),
-            environment: Default::default(),
-            stack: None,
-            linked: None,
-            templates: Arc::default(),
-            observer: Default::default(),
+            ..Deployment::new(id.name(), template.clone())
         };
         let deployment = deployment
             .aimed_at(&scope)
